@@ -1,0 +1,42 @@
+"""Writes that either happen whole or not at all."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` with `content` (text as UTF-8). A failure leaves the old file as it was."""
+    with _staged(path, content) as staged:
+        staged.replace(path)
+
+
+def write_new(path: Path, content: str | bytes) -> bool:
+    """Create `path` unless something is there already, and say whether it was created."""
+    if os.path.lexists(path):
+        return False
+    with _staged(path, content) as staged:
+        try:
+            # Unlike a rename, a link refuses a file that appeared in the meantime.
+            os.link(staged, path)
+        except FileExistsError:
+            return False
+        except OSError:  # a file system without hard links
+            staged.rename(path)
+    return True
+
+
+@contextmanager
+def _staged(path: Path, content: str | bytes) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with staged.open("xb") as file:
+            file.write(content.encode("utf-8") if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        yield staged
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,81 @@
+"""Argument checks that the reference modules share. Each error names the argument and a remedy."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def whole_number(value: Any, name: str, minimum: int = 0) -> int:
+    """`value` as a built-in int. Floats and booleans are refused, not rounded."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}; pass an int")
+    if int(value) < minimum:
+        raise ValueError(f"{name} ({value}) must be at least {minimum}")
+    return int(value)
+
+
+def require_columns(frame: Any, name: str, columns: Sequence[str]) -> None:
+    """Refuse anything but a DataFrame that has each of `columns` once."""
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(
+            f"{name} must be a DataFrame with the columns {list(columns)}, "
+            f"not a {type(frame).__name__}"
+        )
+    present = list(frame.columns)
+    for column in columns:
+        if column not in present:
+            raise ValueError(f"{name} has no column {column!r} (it has {present}); rename or add one")
+        if present.count(column) > 1:
+            raise ValueError(f"{name} has the column {column!r} more than once; keep one")
+
+
+def is_missing(value: Any) -> bool:
+    """True for the ways in which a table says "nothing here": None, NaN, NA and NaT."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or value is pd.NA or value is pd.NaT
+
+
+def unique_ids(ids: Iterable[Hashable], name: str) -> list[Any]:
+    """`ids` as a list of built-in values, refusing missing and repeated ones."""
+    if isinstance(ids, str | bytes):
+        raise TypeError(f"{name} must be a list of ids, not the string {ids!r}; wrap it in a list")
+    listed = ids.tolist() if isinstance(ids, np.ndarray | pd.Series | pd.Index) else list(ids)
+    try:
+        distinct = set(listed)
+    except TypeError as error:
+        row = next((row for row, value in enumerate(listed) if not isinstance(value, Hashable)), 0)
+        raise TypeError(
+            f"{name} has {listed[row]!r} in row {row}; use strings or whole numbers as ids"
+        ) from error
+    if len(distinct) < len(listed) or not set(map(type, distinct)) <= {str, int}:
+        _refuse_first_bad_id(listed, name)
+    return listed
+
+
+def _refuse_first_bad_id(ids: list[Any], name: str) -> None:
+    first_row: dict[Any, int] = {}
+    for row, value in enumerate(ids):
+        if is_missing(value):
+            raise ValueError(f"{name} is missing in row {row}; give every row an id")
+        if first_row.setdefault(value, row) != row:
+            raise ValueError(
+                f"{name} repeats {value!r} in rows {first_row[value]} and {row}; "
+                "give every row its own id"
+            )
+
+
+def column_texts(column: pd.Series, name: str) -> list[str]:
+    """A text column as a list of strings, with "" for missing values."""
+    texts = column.tolist()
+    if set(map(type, texts)) <= {str}:
+        return texts
+    for row, text in enumerate(texts):
+        if not isinstance(text, str) and not is_missing(text):
+            raise TypeError(
+                f"{name} has a {type(text).__name__} in row {row}; convert it to a string first"
+            )
+    return [text if isinstance(text, str) else "" for text in texts]
