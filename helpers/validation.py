@@ -27,7 +27,9 @@ def require_columns(frame: Any, name: str, columns: Sequence[str]) -> None:
     present = list(frame.columns)
     for column in columns:
         if column not in present:
-            raise ValueError(f"{name} has no column {column!r} (it has {present}); rename or add one")
+            raise ValueError(
+                f"{name} has no column {column!r} (it has {present}); rename or add one"
+            )
         if present.count(column) > 1:
             raise ValueError(f"{name} has the column {column!r} more than once; keep one")
 

@@ -1,0 +1,98 @@
+"""Ranking metrics. A repeated id takes up a rank and earns credit once."""
+
+from collections.abc import Mapping, Sequence
+from math import log2
+from typing import Any
+
+import pandas as pd
+
+from helpers.evaluation.labels import as_gains, as_ranking, require_mappings, warn_of_other_id_type
+from helpers.validation import whole_number
+
+METRICS = ("hit", "reciprocal_rank", "recall", "precision", "average_precision", "ndcg")
+
+# Up to this many labels, looking through a list is quicker than building a set.
+_FEW_LABELS = 4
+
+
+def evaluate_retrieval(
+    retrieved: Mapping[Any, Any], relevant: Mapping[Any, Any], k: int
+) -> dict[str, float]:
+    """Hit rate and mean reciprocal rank over the queries in `retrieved`.
+
+    recall_at_k = share of queries with a relevant document in the top k (the field's "hit rate")
+    mrr_at_k    = mean of 1 / rank of the first relevant document, 0 where there is none
+    """
+    k = whole_number(k, "k")
+    require_mappings(retrieved, relevant)
+    hits, reciprocal_ranks, warned = 0, 0.0, False
+    for query_id, ranking in retrieved.items():
+        labels = relevant.get(query_id, [])
+        if type(labels) is not list or len(labels) > _FEW_LABELS:
+            labels = as_gains(labels, query_id)
+        if type(ranking) is not list:
+            ranking = as_ranking(ranking, query_id)
+        for rank, doc_id in enumerate(ranking if len(ranking) <= k else ranking[:k], start=1):
+            if doc_id in labels:
+                hits += 1
+                reciprocal_ranks += 1 / rank
+                break
+        else:
+            if labels and ranking and type(ranking[0]) is not type(next(iter(labels))):
+                warned = warned or warn_of_other_id_type(ranking, labels, "document ids")
+    if not hits:
+        warn_of_other_id_type(retrieved, relevant, "query ids")
+    count = max(len(retrieved), 1)
+    return {"recall_at_k": hits / count, "mrr_at_k": reciprocal_ranks / count}
+
+
+def score_queries(
+    retrieved: Mapping[Any, Any], relevant: Mapping[Any, Any], k: int
+) -> pd.DataFrame:
+    """One row for each query in `retrieved`, with trec_eval's values on the run cut to `k`.
+
+    hit               = 1 if any relevant document was found        (success)
+    reciprocal_rank   = 1 / rank of the first                       (recip_rank)
+    recall            = found / relevant                            (recall)
+    precision         = found / k                                   (P)
+    average_precision = sum of the precision at each find / relevant (map_cut)
+    ndcg              = sum of grade / log2(rank + 1), over its best possible value (ndcg_cut)
+
+    Labels are a list of ids, or a dict of grades in which 0 or less is not relevant.
+    A query without labels scores 0 and is kept.
+    """
+    k = whole_number(k, "k")
+    require_mappings(retrieved, relevant)
+    rows, warned = [], warn_of_other_id_type(retrieved, relevant, "query ids")
+    for query_id, ranked in retrieved.items():
+        ranking = as_ranking(ranked, query_id)[:k]
+        gains = as_gains(relevant.get(query_id, []), query_id)
+        rows.append(_score(ranking, gains, k))
+        if not rows[-1][0]:
+            warned = warned or warn_of_other_id_type(ranking, gains, "document ids")
+    scores = pd.DataFrame(rows, columns=list(METRICS), dtype=float)
+    one_type = len(set(map(type, retrieved))) == 1  # or pandas would turn the id 7 into 7.0
+    scores.insert(0, "query_id", pd.Series(list(retrieved), dtype=None if one_type else object))
+    return scores
+
+
+def _score(ranking: Sequence[Any], gains: dict[Any, float], k: int) -> tuple[float, ...]:
+    first_rank: dict[Any, int] = {}
+    for rank, doc_id in enumerate(ranking, start=1):
+        if doc_id in gains:
+            first_rank.setdefault(doc_id, rank)
+    if not first_rank:
+        return (0.0,) * len(METRICS)
+    ranks = list(first_rank.values())
+    gain = sum(gains[doc_id] / log2(rank + 1) for doc_id, rank in first_rank.items())
+    best_grades = sorted(gains.values(), reverse=True)[:k]
+    best_gain = sum(grade / log2(rank + 1) for rank, grade in enumerate(best_grades, start=1))
+    precisions = sum(found / rank for found, rank in enumerate(ranks, start=1))
+    return (
+        1.0,
+        1 / ranks[0],
+        len(ranks) / len(gains),
+        len(ranks) / k,
+        precisions / len(gains),
+        gain / best_gain,
+    )

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from helpers.files import write_atomically, write_new
+
+
+def fail(*args):
+    raise OSError("no space left")
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    path = tmp_path / "notes"
+    write_atomically(path, "é")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match="no space"):
+        write_atomically(path, "new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == ["é".encode()]
+
+
+@pytest.mark.parametrize("hard_links", [True, False])
+def test_write_new_never_replaces(tmp_path, monkeypatch, hard_links):
+    if not hard_links:
+        monkeypatch.setattr(os, "link", fail)
+    path = tmp_path / "notes"
+    assert write_new(path, "mine")
+    assert not write_new(path, "theirs")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"mine"]
