@@ -1,5 +1,6 @@
 """The course's data. Each set has a card in `data/`."""
 
+from helpers.datasets.addresses import all_addresses, load_addresses, load_passages
 from helpers.datasets.labelled import LabelledSet
 
-__all__ = ["LabelledSet"]
+__all__ = ["LabelledSet", "all_addresses", "load_addresses", "load_passages"]
