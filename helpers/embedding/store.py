@@ -1,0 +1,171 @@
+"""Vectors on disk: one SQLite file for each embedder, keyed by a hash of the text.
+
+SQLite supplies the hard parts: a batch is saved whole or not at all, and processes take turns.
+The cache only saves time, so trouble with it brings a warning and never stops the work.
+"""
+
+import hashlib
+import re
+import sqlite3
+import warnings
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from helpers.resources import cache_dir
+
+FORMAT_VERSION = 1
+_WAIT_SECONDS = 30  # for another writer to finish its batch
+_KEYS_PER_QUERY = 900  # older builds of SQLite allow 999 parameters
+_DTYPES: dict[int, np.dtype] = {4: np.dtype("<f4"), 8: np.dtype("<f8")}
+_SCHEMA = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS vectors (
+        key BLOB PRIMARY KEY, itemsize INTEGER, vector BLOB, checksum INTEGER
+    );
+    PRAGMA user_version = {FORMAT_VERSION};
+    COMMIT;
+"""
+# These say that the file cannot be used just now. Other errors say that it is damaged.
+_UNAVAILABLE = tuple(
+    f"SQLITE_{code}"
+    for code in ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PERM", "PROTOCOL")
+)
+
+
+class VectorStore:
+    """The saved vectors of the embedder with this fingerprint. Without one, nothing is saved."""
+
+    def __init__(self, fingerprint: str | None) -> None:
+        if not isinstance(fingerprint, str | None):
+            raise TypeError(
+                f"embed.fingerprint must be a string that names the model, not {fingerprint!r:.60}"
+            )
+        self._path = store_path(fingerprint) if fingerprint else None
+        self._connection: sqlite3.Connection | None = None
+        self._width: int | None = None
+
+    def read(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """The vectors of those `texts` that are saved and intact."""
+        found: dict[str, np.ndarray] = {}
+        self._attempt(lambda connection: self._select(connection, texts, found))
+        for width in set(map(len, found.values())):
+            self.require_width(width)
+        return found
+
+    def write(self, texts: Sequence[str], vectors: np.ndarray) -> None:
+        """Save one batch, whole or not at all."""
+
+        def insert(connection: sqlite3.Connection) -> None:
+            size = vectors.itemsize
+            blobs = (vector.tobytes() for vector in vectors.astype(_DTYPES[size], copy=False))
+            rows = [
+                (key, size, blob, _checksum(key, size, blob))
+                for key, blob in zip(map(_key, texts), blobs, strict=True)
+            ]
+            with connection:
+                connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+
+        self._attempt(insert)
+
+    def require_width(self, width: int) -> None:
+        """Refuse vectors that are not as wide as those seen so far."""
+        if self._width is not None and width != self._width:
+            stale = f". If the model has changed, delete {self._path}" if self._path else ""
+            raise ValueError(
+                f"embed gave vectors of width {self._width} and then of width {width}; "
+                f"every vector must have the same width{stale}"
+            )
+        self._width = width
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _select(
+        self, connection: sqlite3.Connection, texts: Sequence[str], found: dict[str, np.ndarray]
+    ) -> None:
+        text_of = {_key(text): text for text in texts}
+        keys, damaged = list(text_of), 0
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = keys[start : start + _KEYS_PER_QUERY]
+            marks = ",".join("?" * len(some))
+            query = f"SELECT key, itemsize, vector, checksum FROM vectors WHERE key IN ({marks})"
+            for key, size, blob, checksum in connection.execute(query, some).fetchall():
+                readable = key in text_of and size in _DTYPES and isinstance(blob, bytes)
+                if readable and checksum == _checksum(key, size, blob):
+                    found[text_of[key]] = np.frombuffer(blob, _DTYPES[size])
+                else:
+                    damaged += 1
+        if damaged:
+            self._warn(f"held {damaged} damaged vector(s), which are being rebuilt")
+
+    def _attempt(self, action: Callable[[sqlite3.Connection], None], rebuild: bool = True) -> None:
+        """Run `action`. Start a damaged file afresh, and go on without one that cannot be used."""
+        if self._path is None:
+            return
+        try:
+            action(self._connection or self._connect(self._path))
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            self.close()
+            if rebuild and _is_damage(error):
+                self._warn(f"is damaged ({error}) and is being rebuilt")
+                _delete(self._path)
+                self._attempt(action, rebuild=False)
+            else:
+                self._warn(
+                    f"cannot be used ({error}), so new vectors are not being saved; "
+                    "free some space, or set WORKBOOK_CACHE to another folder"
+                )
+                self._path = None
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._connection = connection = sqlite3.connect(path, timeout=_WAIT_SECONDS)
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise OSError(f"its format, version {version}, needs a newer rag-workbook")
+        if version < FORMAT_VERSION:
+            connection.executescript(_SCHEMA)
+        return connection
+
+    def _warn(self, what: str) -> None:
+        warnings.warn(f"The vector cache {self._path} {what}.", stacklevel=2)
+
+
+def store_path(fingerprint: str) -> Path:
+    """The file for an embedder. Its name starts with the fingerprint's first word, for people."""
+    family = re.split(r"[^a-z0-9]", fingerprint.lower())[0][:20]
+    return cache_dir() / "vectors" / f"{family or 'model'}-{_key(fingerprint).hex()}.sqlite"
+
+
+def keep_newest_stores(family: str, count: int) -> None:
+    """Delete all but the `count` last written stores whose fingerprints start with `family`."""
+    with suppress(OSError):  # another process got there first, or the folder is read-only
+        paths = (cache_dir() / "vectors").glob(f"{family}-*.sqlite")
+        for path in sorted(paths, key=lambda path: path.stat().st_mtime)[:-count]:
+            _delete(path)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
+
+
+def _checksum(key: bytes, itemsize: int, blob: bytes) -> int:
+    # SQLite checks its own structure, but would hand back a vector with a flipped bit.
+    return zlib.crc32(blob, zlib.crc32(key, itemsize))
+
+
+def _is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorname", "")
+    return not isinstance(error, OSError) and not code.startswith(_UNAVAILABLE)
+
+
+def _delete(path: Path) -> None:
+    for file in (path.with_name(f"{path.name}-journal"), path):
+        with suppress(OSError):
+            file.unlink()

@@ -1,0 +1,109 @@
+"""The interview's embedder: a document is the mean of its tokens' vectors."""
+
+import string
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from helpers.embedding.vectors import as_matrix
+from helpers.validation import is_missing, unique_ids
+
+__all__ = ["embed_documents", "tokenize"]
+
+_TOKEN_BYTES = (string.ascii_lowercase + string.digits).encode("ascii")
+_OTHERS_TO_SPACES = bytes(byte if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_ROWS_AT_ONCE = 1024  # bounds the memory that one very long document takes
+
+
+def tokenize(text: str) -> list[str]:
+    """The longest runs of `[a-z0-9]` in the lower-cased text."""
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a string, not {type(text).__name__}; convert it first")
+    # The same as re.findall("[a-z0-9]+", text.lower()), and faster.
+    return text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACES).decode().split()
+
+
+def embed_documents(
+    docs: Iterable[Sequence[Any]], token_embeddings: Mapping[str, Any]
+) -> dict[Hashable, list[float]]:
+    """Map each `[doc_id, text]` to the mean of its known tokens' vectors, repeats included.
+
+    A document without a known token gets zeros, and an empty table means dimension 0.
+
+    >>> embed_documents([["d1", "Cat sat!"]], {"cat": [1, 0], "sat": [0, 2]})
+    {'d1': [0.5, 1.0]}
+    """
+    doc_ids, texts = _split_pairs(docs)
+    table = _token_matrix(token_embeddings)
+    row_of = {token: row for row, token in enumerate(token_embeddings)}
+    means = mean_of_tokens(map(tokenize, texts), row_of, table)
+    return dict(zip(doc_ids, (mean.tolist() for mean in means), strict=True))
+
+
+def mean_of_tokens(
+    token_lists: Iterable[list[str]], row_of: dict[str, int], table: np.ndarray
+) -> Iterable[np.ndarray]:
+    """For each list of tokens, the mean of the rows of `table` that the known ones name."""
+    for tokens in token_lists:
+        rows = [row for row in map(row_of.get, tokens) if row is not None]
+        total = np.zeros(table.shape[1], table.dtype)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            total += table.take(rows[start : start + _ROWS_AT_ONCE], axis=0).sum(axis=0)
+        yield total / max(len(rows), 1)
+
+
+def _split_pairs(docs: Iterable[Sequence[Any]]) -> tuple[list[Hashable], list[str]]:
+    if (
+        isinstance(docs, str | Mapping)
+        or hasattr(docs, "columns")
+        or not isinstance(docs, Iterable)
+    ):
+        raise TypeError(
+            f"docs must be a list of [doc_id, text] pairs, not a {type(docs).__name__}; "
+            "for a DataFrame, pass zip(frame.doc_id, frame.text)"
+        )
+    doc_ids, texts = [], []
+    for row, pair in enumerate(docs):
+        if not isinstance(pair, list | tuple | np.ndarray) or len(pair) != 2:
+            raise ValueError(f"docs has {pair!r:.60} in row {row}; each row must be [doc_id, text]")
+        doc_id, text = pair
+        if not isinstance(text, str) and not is_missing(text):
+            raise TypeError(
+                f"docs has a {type(text).__name__} as the text in row {row}; convert it to a string"
+            )
+        doc_ids.append(doc_id)
+        texts.append(text if isinstance(text, str) else "")
+    return unique_ids(doc_ids, "doc_id in docs"), texts
+
+
+def _token_matrix(token_embeddings: Mapping[str, Any]) -> np.ndarray:
+    if not isinstance(token_embeddings, Mapping):
+        raise TypeError(
+            "token_embeddings must be a dict from token to vector, "
+            f"not a {type(token_embeddings).__name__}"
+        )
+    try:
+        matrix = as_matrix(list(token_embeddings.values()), "token_embeddings")
+    except ValueError:
+        _refuse_first_bad_vector(token_embeddings)
+        raise
+    return matrix.astype(np.float64, copy=False)
+
+
+def _refuse_first_bad_vector(token_embeddings: Mapping[str, Any]) -> None:
+    width = None
+    for token, vector in token_embeddings.items():
+        name = f"token_embeddings[{token!r}]"
+        try:
+            found = as_matrix([vector], name).shape[1]
+        except ValueError:
+            raise ValueError(
+                f"{name} is {vector!r:.60}; it must be a flat list of finite numbers"
+            ) from None
+        if width is not None and found != width:
+            raise ValueError(
+                f"{name} has {found} numbers and the vectors before it have {width}; "
+                "give every token a vector of the same length"
+            ) from None
+        width = found

@@ -1,0 +1,31 @@
+"""Model files from the Hugging Face hub: pinned, and fetched only when they are not here yet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+__all__ = ["model_folder"]
+
+
+def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str = "") -> Path:
+    """The local folder that holds `files` of `repo` at the commit `revision`.
+
+    Files that are already cached never touch the network. If one cannot be fetched, the
+    OSError ends with `remedy`, which should tell the user what they can do instead.
+    """
+    paths = [_fetch(repo, revision, name, remedy) for name in files]
+    return paths[0].parents[files[0].count("/")]
+
+
+def _fetch(repo: str, revision: str, name: str, remedy: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repo, name, revision=revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repo, name, revision=revision))
+    except Exception as error:  # the hub's client passes on errors of several HTTP libraries
+        raise OSError(
+            f"the model {repo} is not cached, and its {name} could not be downloaded "
+            f"({type(error).__name__}). Check your network and disk space. {remedy}".strip()
+        ) from error
