@@ -1,0 +1,143 @@
+"""From a question to an answer with checked citations."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import pandas as pd
+
+from helpers.answering.attaching import attach_citations
+from helpers.answering.citations import cited_ids, find_spelt, without_citations
+from helpers.answering.prompt import DECLINE, build_prompt, label, read_prompt, require_question
+from helpers.validation import require_columns, whole_number
+
+Generate = Callable[[str], str]
+Status = Literal["answered", "uncited", "declined", "no_source"]
+
+# Models seldom decline in the very words that they were given. Matched against `_plain` text.
+_OTHER_DECLINES = re.compile(
+    r"unanswerable$|(?:im sorry |sorry )?(?:but )?(?:"
+    r"i (?:dont|do not) know|i (?:cant|cannot|am unable to) (?:answer|find|tell)"
+    r"|(?:the |these )?(?:provided |given )?(?:sources?|context) (?:dont|doesnt|do not|does not) "
+    r"(?:say|tell|mention|contain|provide|specify|answer|state))\b"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What `answer_question` returns.
+
+    `status` is "answered", "uncited" (no valid citation), "declined" (the generator says that the
+    sources don't tell) or "no_source" (nothing passed the threshold, so `prompt` is empty).
+    `citations` holds the cited rows in order of first mention, and `attached` is true in those
+    that code, not the generator, supplied.
+    """
+
+    text: str
+    status: Status
+    citations: pd.DataFrame
+    invalid_ids: list[str]
+    prompt: str
+
+
+def answer_question(
+    question: str,
+    retriever: Any,
+    generate: Generate | None = None,
+    k: int = 5,
+    min_score: float | None = None,
+    max_chars: int = 4000,
+) -> Answer:
+    """Answer from the best `k` chunks that pass the threshold, and check what the answer cites.
+
+    `retriever` needs only `retrieve(question, k)`; if it has `passing`, that decides which chunks
+    pass. `generate` is any `str -> str` callable, by default the extractive one. It may carry
+    `fits(prompt) -> bool`, its own input limit, and `needs_citations = True`, which asks for
+    citations to be attached when its reply has no valid one.
+    """
+    require_question(question)
+    k = whole_number(k, "k")
+    max_chars = whole_number(max_chars, "max_chars", minimum=1)
+    _check_min_score(min_score)
+    if generate is None:
+        from helpers.generation import get_generator  # which imports this package
+
+        generate = get_generator(embed=getattr(retriever, "embed", None))
+    if not callable(generate):
+        raise TypeError(
+            f"generate must be a function from prompt to reply, not {generate!r}; "
+            "helpers.generation.get_generator makes one from a name"
+        )
+
+    chunks = _passing(question, retriever, k, min_score)
+    if chunks.empty or not question.strip():
+        return Answer(DECLINE, "no_source", _cited_rows(chunks, []), [], "")
+
+    prompt, shown = build_prompt(question, chunks, max_chars, fits=getattr(generate, "fits", None))
+    reply = generate(prompt)
+    if not isinstance(reply, str):
+        raise TypeError(f"generate returned a {type(reply).__name__}; it must return a string")
+
+    row_of = {spell(id_): row for spell in (label, str) for row, id_ in enumerate(shown)}
+    citations = find_spelt(reply, row_of)
+    rows, invalid = cited_ids(citations)
+    if _declines(without_citations(reply, citations), cites=bool(rows)):
+        return Answer(reply, "declined", _cited_rows(chunks, []), invalid, prompt)
+
+    attach = not rows and getattr(generate, "needs_citations", False) is True
+    if attach:
+        reply, matched = attach_citations(reply, read_prompt(prompt).sources, question)
+        rows = [row_of[spelling] for spelling in matched]
+    status: Status = "answered" if rows else "uncited"
+    return Answer(reply, status, _cited_rows(chunks, rows, attached=attach), invalid, prompt)
+
+
+def _check_min_score(min_score: Any) -> None:
+    if min_score is None:
+        return
+    if isinstance(min_score, bool) or not isinstance(min_score, Real):
+        raise TypeError(f"min_score must be a number or None, not {min_score!r}")
+    if math.isnan(min_score):
+        raise ValueError("min_score is NaN; pass a number, or None for the embedder's default")
+
+
+def _passing(question: str, retriever: Any, k: int, min_score: float | None) -> pd.DataFrame:
+    """The retrieved chunks that pass the threshold, best first, each once."""
+    decides = callable(getattr(retriever, "passing", None))
+    if not decides and not callable(getattr(retriever, "retrieve", None)):
+        raise TypeError(
+            f"retriever ({type(retriever).__name__}) has no retrieve(question, k) method; "
+            "pass Retriever(chunks, embed)"
+        )
+    found = (
+        retriever.passing(question, k, min_score) if decides else retriever.retrieve(question, k)
+    )
+    if isinstance(found, pd.DataFrame) and found.empty:
+        return found
+    require_columns(found, "the retriever's result", ["chunk_id", "text"])
+    if not decides:
+        column = "score" if "score" in found and "similarity" not in found else "similarity"
+        require_columns(found, "the retriever's result", [column])
+        if min_score is None:
+            min_score = getattr(getattr(retriever, "embed", None), "min_score", None)
+        found = found[found[column] > 0 if min_score is None else found[column] >= min_score]
+    return found.drop_duplicates("chunk_id")
+
+
+def _declines(reply: str, cites: bool) -> bool:
+    """A reply that cites a source is a refusal only if it says nothing else."""
+    said, sentence = _plain(reply), _plain(DECLINE)
+    if cites:
+        return said == sentence
+    return sentence in said or bool(_OTHER_DECLINES.match(said))
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+
+
+def _cited_rows(chunks: pd.DataFrame, rows: list[int], attached: bool = False) -> pd.DataFrame:
+    return chunks.iloc[rows].reset_index(drop=True).assign(attached=attached)

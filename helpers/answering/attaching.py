@@ -1,0 +1,42 @@
+"""Citations for a model that writes none: match each sentence of its answer to a source.
+
+A match shows where the answer's words stand. It does not show that the source supports the claim.
+"""
+
+import re
+
+from helpers.answering.prompt import Source
+from helpers.answering.words import content_words
+from helpers.sentences import sentence_spans
+
+MIN_SHARE = 0.6  # of a sentence's content words that its source must hold
+
+
+def attach_citations(text: str, sources: list[Source], question: str) -> tuple[str, list[str]]:
+    """`text` with an id after each sentence that matches a source, and those ids in order."""
+    asked = content_words(question)
+    source_words = [content_words(source.text) for source in sources]
+    pieces, ids, done = [], [], 0
+    for start, end in sentence_spans(text):
+        sentence = text[start:end]
+        words = content_words(sentence)
+        # Words that merely repeat the question would match a source whatever the answer claims.
+        claimed = words - asked or words
+        matches = [
+            (
+                len(claimed & held) / max(len(claimed), 1),
+                _quotes(sentence, source.text),
+                len(asked & held),
+            )
+            for source, held in zip(sources, source_words, strict=True)
+        ]
+        if matches and max(matches)[0] >= MIN_SHARE:
+            ids.append(sources[matches.index(max(matches))].id)
+            pieces.append(f"{text[done:end]} [{ids[-1]}]")
+            done = end
+    return "".join(pieces) + text[done:], list(dict.fromkeys(ids))
+
+
+def _quotes(sentence: str, source: str) -> bool:
+    quote, whole = (" ".join(re.findall(r"\w+", text.casefold())) for text in (sentence, source))
+    return f" {quote} " in f" {whole} "
