@@ -2,5 +2,6 @@
 
 from helpers.datasets.addresses import all_addresses, load_addresses, load_passages
 from helpers.datasets.labelled import LabelledSet
+from helpers.datasets.shop import load_shop
 
-__all__ = ["LabelledSet", "all_addresses", "load_addresses", "load_passages"]
+__all__ = ["LabelledSet", "all_addresses", "load_addresses", "load_passages", "load_shop"]
