@@ -1,0 +1,1 @@
+"""The indexes, and the service that holds them."""
