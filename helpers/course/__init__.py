@@ -1,0 +1,19 @@
+"""The course around the reference: exercises, the checker, progress and plots."""
+
+from helpers.course.grading import grade
+from helpers.course.notebook import begin, check, finish, record_scores, use, worked_examples
+from helpers.course.overview import show_progress
+from helpers.course.result import CheckFailed, Result
+
+__all__ = [
+    "CheckFailed",
+    "Result",
+    "begin",
+    "check",
+    "finish",
+    "grade",
+    "record_scores",
+    "show_progress",
+    "use",
+    "worked_examples",
+]

@@ -1,0 +1,127 @@
+"""Run a notebook without a browser, and read what its checks reported."""
+
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+
+from helpers.course.markup import REPORT_TYPE
+from helpers.course.saved_answers import read_notebook
+from helpers.course.start_page import START_PAGE
+from helpers.course.syllabus import LESSONS
+
+
+@dataclass
+class NotebookReport:
+    path: Path
+    exercises: dict[str, dict[str, str]] = field(default_factory=dict)
+    """`status` and `message` by exercise id. An exercise whose check never ran has failed."""
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not self.errors and all(e["status"] == "passed" for e in self.exercises.values())
+
+
+def notebooks_in(paths: list[Path]) -> list[Path]:
+    """The notebooks named, and the lessons in each folder named."""
+    names = tuple(lesson.name for lesson in LESSONS)
+    found: list[Path] = []
+    for path in paths:
+        if not path.is_dir():
+            found.append(path)
+        elif lessons := sorted(file for file in path.glob("*.ipynb") if file.stem in names):
+            found += lessons
+        else:
+            raise ValueError(f"{path} holds no lesson notebooks; `workbook start DIR` copies them")
+    return found
+
+
+def check_notebook(path: Path, cell_seconds: int) -> NotebookReport:
+    """Run a copy of the notebook in its own folder. The file itself is never written."""
+    report = NotebookReport(path)
+    lesson_names = {path.stem}
+    try:
+        notebook = read_notebook(path)
+    except (OSError, ValueError) as error:
+        report.errors.append(str(error))
+    else:
+        report.errors = execute(notebook, path.parent, cell_seconds)
+        lesson_names.add(str(notebook.metadata.get("rag_workbook", {}).get("lesson")))
+        for said in reports(notebook):
+            if "lesson" in said:
+                lesson_names = {said["lesson"]}
+            if "exercise" in said:
+                verdict = {"status": said["status"], "message": said["message"]}
+                report.exercises[said["exercise"]] = verdict
+    lessons = [lesson for lesson in LESSONS if lesson.name in lesson_names]
+    for exercise in (exercise for lesson in lessons for exercise in lesson.exercises):
+        message = f"✗ {exercise.id}: its check did not run"
+        report.exercises.setdefault(exercise.id, {"status": "failed", "message": message})
+    if not (lessons or report.exercises or report.errors or path.name == START_PAGE):
+        report.errors.append("this is not a lesson, and it checks no exercise")
+    return report
+
+
+def reports(notebook: NotebookNode) -> Iterator[dict[str, Any]]:
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if REPORT_TYPE in output.get("data", {}):
+                yield output.data[REPORT_TYPE]
+
+
+def execute(notebook: NotebookNode, folder: Path, cell_seconds: int) -> list[str]:
+    """Run every cell with this Python, going on past errors, and return a line for each error."""
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = []  # a saved result must not pass for a fresh one
+    client = _Client(
+        notebook,
+        km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
+        timeout=cell_seconds,
+        startup_timeout=120,
+        allow_errors=True,
+        interrupt_on_timeout=True,
+        record_timing=False,
+        shutdown_kernel="immediate",
+        resources={"metadata": {"path": str(folder)}},
+    )
+    errors = []
+    try:
+        client.execute(cleanup_kc=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    except DeadKernelError:
+        errors.append("the kernel died, so the cells after that did not run")
+    except TimeoutError:
+        errors.append(f"a cell ran past {cell_seconds} s and could not be interrupted")
+    return [*_cell_errors(notebook, cell_seconds), *errors]
+
+
+class _Client(NotebookClient):
+    """Interrupts a slow cell once. nbclient alone would wait for ever on one that ignores that."""
+
+    _interrupted: NotebookNode | None = None
+
+    async def _async_handle_timeout(self, timeout: int, cell: NotebookNode | None = None) -> Any:
+        if cell is self._interrupted:
+            raise TimeoutError
+        self._interrupted = cell
+        assert self.km is not None
+        await self.km.interrupt_kernel()  # type: ignore[misc, func-returns-value]
+
+
+def _cell_errors(notebook: NotebookNode, cell_seconds: int) -> Iterator[str]:
+    for number, cell in enumerate(notebook.cells, start=1):
+        for output in cell.get("outputs", []):
+            if output.output_type != "error":
+                continue
+            if output.ename == "KeyboardInterrupt":
+                yield f"cell {number} timed out after {cell_seconds} s and was interrupted"
+            else:
+                yield f"cell {number} raised {output.ename}: {output.evalue.partition(chr(10))[0]}"

@@ -1,0 +1,188 @@
+"""What a lesson's cells call: begin, check, use, finish."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from helpers.course.exercise import Exercise, Function
+from helpers.course.grading import grade_exercise
+from helpers.course.markup import BLUE, GREEN, Shown, box, prose, table
+from helpers.course.overview import draw_progress, read_overview
+from helpers.course.parameters import check_parameters, is_strict, refuse_misspelt
+from helpers.course.progress import find_workspace, save_status
+from helpers.course.result import MARKS, CheckFailed, Result
+from helpers.course.running import MOST_SECONDS
+from helpers.course.saved_answers import answer_source, code_cells, define, read_notebook
+from helpers.course.syllabus import LESSONS, Lesson, find_lesson, locate
+from helpers.course.trials import try_cases
+from helpers.course.watchdog import Stopped, call_within
+from helpers.resources import NOTEBOOKS_DIR
+
+
+@dataclass
+class _Kernel:
+    """What this kernel has seen since it started."""
+
+    lesson: Lesson | None = None
+    strict: bool = False
+    solution: bool = False
+    answers: dict[str, Any] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+    said: set[tuple[int, str]] = field(default_factory=set)
+
+    @property
+    def workspace(self) -> Path | None:
+        return None if self.solution else find_workspace(Path.cwd())
+
+    def status(self, exercise_id: str) -> str:
+        return self.results[exercise_id].status if exercise_id in self.results else "blank"
+
+
+_kernel = _Kernel()
+
+
+def begin(lesson: str, *, solution: bool = False, **parameters: Any) -> None:
+    """Check the notebook's parameters and show the progress saved so far.
+
+    With `STRICT=True` a blank or a failure raises. A `solution` notebook saves no progress.
+    """
+    from IPython import get_ipython
+
+    shell = get_ipython()
+    refuse_misspelt(shell.user_ns.get("In", []) if shell else [], parameters)
+    check_parameters(parameters)
+    _kernel.lesson, _kernel.solution = find_lesson(lesson), solution
+    _kernel.strict = is_strict(parameters.get("STRICT", False))
+
+    lines = [f"{_kernel.lesson.title}: ready."]
+    if count := len(_kernel.lesson.exercises):
+        if _kernel.workspace:
+            saved = read_overview(_kernel.workspace, (_kernel.lesson,))
+            lines += [f"Saved progress: {saved.count('passed')} of {count} solved.", *saved.notices]
+        elif not solution:
+            lines.append("Progress is not saved outside a workspace (`workbook start DIR`).")
+    _say(" ".join(lines), report={"lesson": lesson})
+
+
+def check(exercise_id: str, answer: Any) -> None:
+    """Grade `answer`, show the result and record it in the workspace."""
+    result = _grade_own_work(locate(exercise_id, _kernel.lesson)[1], answer)
+    _kernel.answers[exercise_id], _kernel.results[exercise_id] = answer, result
+    report = {"exercise": exercise_id, "status": result.status, "message": result.message}
+    _display(Shown(result._repr_html_(), result.message, report))
+    if workspace := _kernel.workspace:
+        try:
+            if save_status(workspace, exercise_id, result.status):
+                draw_progress(workspace)
+        except (OSError, ValueError) as error:
+            _say(f"This result was not saved: {error}")
+    if _kernel.strict and result.status != "passed":
+        raise CheckFailed(result.message)
+
+
+def use(exercise_id: str) -> Function:
+    """The learner's function once it passes, and until then the reference, saying which.
+
+    An exercise of another lesson is read from that lesson's saved notebook and graded again.
+    """
+    lesson, exercise = locate(exercise_id, _kernel.lesson)
+    answer, passes, origin = _kernel.answers.get(exercise_id), False, ""
+    if exercise_id in _kernel.results or lesson == _kernel.lesson:
+        passes = _kernel.status(exercise_id) == "passed"
+    else:
+        answer, origin = _saved_answer(lesson, exercise_id), f" from {lesson.name}.ipynb"
+        passes = _grade_own_work(exercise, answer).status == "passed"
+    if passes:
+        _print_once_a_cell(f"Using your {exercise_id}{origin}.")
+        return answer  # type: ignore[return-value]
+    until = f"is saved in {lesson.name}.ipynb and passes" if origin else "passes its check"
+    _print_once_a_cell(f"Using the reference {exercise_id} until yours {until}.")
+    return exercise.reference
+
+
+def worked_examples(exercise_id: str) -> None:
+    """Run the interview problem's own examples on the learner's answer and on the reference."""
+    exercise = locate(exercise_id, _kernel.lesson)[1]
+    cases = tuple(case for case in exercise.cases if case.worked)
+    if not cases:
+        raise ValueError(f"{exercise_id} has no worked examples")
+
+    def verdicts(answer: Function) -> list[str]:
+        trials = [try_cases(exercise, answer, (case,))[0] for case in cases]
+        return ["failed" if trial.problem else "passed" for trial in trials]
+
+    reference, yours = verdicts(exercise.reference), ["blank"] * len(cases)
+    if _kernel.status(exercise_id) != "blank":
+        yours = verdicts(_kernel.answers[exercise_id])
+    rows = [
+        (case.name, f"{MARKS[mine]} {mine}", f"{MARKS[theirs]} {theirs}")
+        for case, mine, theirs in zip(cases, yours, reference, strict=True)
+    ]
+    _display(table(("Worked example", "Yours", "Reference"), rows))
+    if "failed" in reference:
+        raise CheckFailed(f"the reference {exercise_id} fails a worked example")
+    if _kernel.strict and set(yours) != {"passed"}:
+        raise CheckFailed(f"your {exercise_id} does not pass every worked example")
+
+
+def record_scores(scores: dict[str, float]) -> None:
+    """Show a lesson's headline figures, which `make run` also gathers into its table."""
+    rounded = {name: round(float(value), 3) for name, value in scores.items()}
+    shown = table(("Measure", "Value"), [(name, f"{value:g}") for name, value in rounded.items()])
+    _display(Shown(shown.html, shown.text, {"scores": rounded}))
+
+
+def finish() -> None:
+    """Say how many of the lesson's exercises are solved, and what comes next."""
+    if _kernel.lesson is None:
+        raise RuntimeError("run the cell with `begin(...)` at the top of the notebook first")
+    ids = [exercise.id for exercise in _kernel.lesson.exercises]
+    left = [exercise_id for exercise_id in ids if _kernel.status(exercise_id) != "passed"]
+    lines = [f"{len(ids) - len(left)} of {len(ids)} solved." if ids else "Done."]
+    if left:
+        lines.append(f"Still to do: {', '.join(left)}.")
+    elif later := LESSONS[LESSONS.index(_kernel.lesson) + 1 :]:
+        lines.append(f"Next: {later[0].name}.ipynb.")
+    _say(" ".join(lines), BLUE if left else GREEN)
+    if left and _kernel.strict:
+        raise CheckFailed(" ".join(lines))
+
+
+def _grade_own_work(exercise: Exercise, answer: Any) -> Result:
+    result = grade_exercise(exercise, answer)
+    if not result.used_reference:
+        return result
+    advice = "The results are right, but the reference did the work. Write the steps yourself."
+    return Result(exercise.id, "failed", "that is the reference", problem=advice)
+
+
+def _saved_answer(lesson: Lesson, exercise_id: str) -> Any:
+    folder = NOTEBOOKS_DIR / "solutions" if _kernel.solution else _kernel.workspace or Path.cwd()
+    path = folder / f"{lesson.name}.ipynb"
+    if not path.exists():
+        return None
+    try:
+        source = answer_source(code_cells(read_notebook(path)), exercise_id)
+        return call_within(MOST_SECONDS, lambda: define(source, exercise_id))
+    except (Exception, Stopped) as error:
+        _print_once_a_cell(f"Could not load {exercise_id} from {path.name}: {error!r}")
+        return None
+
+
+def _print_once_a_cell(text: str) -> None:
+    from IPython import get_ipython
+
+    said = (getattr(get_ipython(), "execution_count", 0), text)
+    if said not in _kernel.said:
+        _kernel.said.add(said)
+        print(text)
+
+
+def _say(text: str, colour: str = BLUE, report: dict[str, Any] | None = None) -> None:
+    _display(Shown(box(prose(text), colour), text, report))
+
+
+def _display(shown: Shown) -> None:
+    from IPython.display import display
+
+    display(shown)

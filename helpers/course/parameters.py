@@ -1,0 +1,51 @@
+"""Check a notebook's parameters, which papermill passes on however they were typed."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from helpers.validation import whole_number
+
+_MINIMUMS = {"K": 1, "CHUNK_SIZE": 1, "OVERLAP": 0}
+_CHOICES = {"EMBEDDER": ("minilm", "lsa"), "GENERATOR": ("extractive", "local", "server")}
+_TEXTS = ("DOCS", "QUESTION", "QUESTIONS", "PRODUCTS", "ORDERS")
+
+
+def is_strict(value: Any) -> bool:
+    """`-p STRICT false` arrives as the string "false", which Python counts as true."""
+    spelling = str(value).lower()
+    if spelling not in ("true", "false", "1", "0"):
+        raise ValueError(f"STRICT must be True or False, not {value!r}")
+    return spelling in ("true", "1")
+
+
+def check_parameters(parameters: Mapping[str, Any]) -> None:
+    for name, value in parameters.items():
+        if name in _MINIMUMS:
+            whole_number(value, name, _MINIMUMS[name])
+        elif name in _CHOICES and value not in _CHOICES[name]:
+            raise ValueError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
+        elif name in _TEXTS and not isinstance(value, str | os.PathLike | None):
+            raise TypeError(
+                f"{name} must be text, not {value!r}; with papermill, pass it with -r in place of -p"
+            )
+    size, overlap = parameters.get("CHUNK_SIZE"), parameters.get("OVERLAP")
+    if size is not None and overlap is not None and overlap >= size:
+        raise ValueError(
+            f"OVERLAP ({overlap}) must be smaller than CHUNK_SIZE ({size}), or chunks never advance"
+        )
+
+
+def refuse_misspelt(cells_run: Iterable[str], known: Iterable[str]) -> None:
+    """papermill only warns of a parameter that the notebook lacks, and runs with the default."""
+    names = list(known)
+    for cell in cells_run:
+        if not cell.startswith("# Parameters\n"):
+            continue
+        for line in cell.splitlines()[1:]:
+            name, assigned, _ = line.partition(" = ")
+            if not assigned or not name.isidentifier() or name in names:
+                continue
+            if close := difflib.get_close_matches(name.upper(), names, n=1, cutoff=0.7):
+                raise ValueError(f"this notebook has no parameter {name}; did you mean {close[0]}?")

@@ -1,0 +1,1 @@
+"""One module of pictures a lesson, in the look that `style` sets."""

@@ -1,0 +1,86 @@
+"""The course map. A lesson's exercises are imported when they are first asked for."""
+
+import difflib
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+
+from helpers.course.exercise import Exercise
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    """The notebook's file name, without its ending."""
+    topic: str | None
+    """The module under `helpers.course.exercises`, if the lesson has exercises."""
+    title: str
+    minutes: int
+    builds: str
+    optional: bool = False
+
+    @property
+    def exercises(self) -> tuple[Exercise, ...]:
+        if self.topic is None:
+            return ()
+        if not find_spec(f"helpers.course.exercises.{self.topic}"):  # TEMPORARY
+            return ()
+        return tuple(import_module(f"helpers.course.exercises.{self.topic}").EXERCISES)
+
+
+# fmt: off
+LESSONS = (
+    Lesson("00_numpy_and_pandas", "drills", "NumPy and pandas drills", 45,
+           "the array and table moves that the rest relies on", optional=True),
+    Lesson("01_chunking", "chunking", "Chunking", 45,
+           "overlapping chunks with exact offsets"),
+    Lesson("02_embedding", "embedding", "Embedding", 45,
+           "texts as vectors, in batches, each embedded once"),
+    Lesson("03_retrieval", "retrieval", "Retrieval", 50,
+           "cosine top-k without a loop over documents"),
+    Lesson("04_evaluation", "evaluation", "Evaluation", 55,
+           "hit rate, MRR, recall and nDCG, with intervals"),
+    Lesson("05_cited_answering", "answering", "Cited answering", 60,
+           "a prompt, a refusal and checked citations"),
+    Lesson("06_catalog_indexing", "catalog", "Catalog indexing", 60,
+           "inverted indexes for search and recommendations"),
+    Lesson("07_hybrid_search", "hybrid", "Hybrid search", 50,
+           "BM25 and fusion, to find an exact product code"),
+    Lesson("08_diverse_results", "diversity", "Diverse results", 45,
+           "a top k that does not repeat itself"),
+    Lesson("09_scaling_up", "scaling", "Scaling up", 60,
+           "k-means, an inverted file and quantisation"),
+    Lesson("10_faithfulness", "faithfulness", "Faithfulness", 50,
+           "a check that sources support each claim"),
+    Lesson("11_your_documents", None, "Your documents", 15,
+           "cited answers from your own files"),
+)
+# fmt: on
+
+
+def find_lesson(name: str) -> Lesson:
+    for lesson in LESSONS:
+        if lesson.name == name:
+            return lesson
+    raise ValueError(_unknown("lesson", name, [lesson.name for lesson in LESSONS]))
+
+
+def locate(exercise_id: str, first: Lesson | None = None) -> tuple[Lesson, Exercise]:
+    """An exercise with its lesson. Looking in `first` first spares importing the others."""
+    known = []
+    for lesson in sorted(LESSONS, key=lambda lesson: lesson != first):
+        for exercise in lesson.exercises:
+            if exercise.id == exercise_id:
+                return lesson, exercise
+            known.append(exercise.id)
+    raise ValueError(_unknown("exercise", exercise_id, known))
+
+
+def find_exercise(exercise_id: str) -> Exercise:
+    return locate(exercise_id)[1]
+
+
+def _unknown(kind: str, name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(str(name), known, n=1)
+    remedy = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    return f"there is no {kind} {name!r}; {remedy}"

@@ -1,0 +1,74 @@
+"""An exercise's cases with their expected results, and the verdict on one answer to one case."""
+
+import functools
+import inspect
+import zlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from helpers.course.exercise import FROM_REFERENCE, Case, Exercise, Function, Scaling
+from helpers.course.running import Outcome, fresh_copies, run_answer
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    case: Case
+    outcome: Outcome
+    problem: str | None
+    """One sentence on what went wrong, or None where the case passes."""
+
+
+@functools.lru_cache(maxsize=128)
+def all_cases(exercise: Exercise, seed: int) -> tuple[Case, ...]:
+    """Worked examples and named edge cases, then random cases drawn from `seed`."""
+    rng = np.random.default_rng([abs(seed), zlib.crc32(exercise.id.encode())])
+    drawn = [Case("a random case", exercise.generate(rng)) for _ in range(exercise.random_cases)]
+    return tuple(_with_expected(exercise, case) for case in (*exercise.cases, *drawn))
+
+
+@functools.lru_cache(maxsize=128)
+def scaling_cases(exercise: Exercise, scaling: Scaling) -> tuple[Case, ...]:
+    return tuple(
+        _with_expected(exercise, Case(f"{size} {scaling.items}", scaling.build(size)))
+        for size in scaling.sizes
+    )
+
+
+def try_cases(exercise: Exercise, answer: Function, cases: tuple[Case, ...]) -> list[Trial]:
+    """A trial for each case, up to the first that had to be stopped."""
+    trials = []
+    for case in cases:
+        outcome = run_answer(exercise, answer, case.args)
+        trials.append(Trial(case, outcome, _problem(exercise, case, outcome)))
+        if outcome.stopped:
+            break
+    return trials
+
+
+def argument_names(exercise: Exercise, count: int) -> list[str]:
+    names = list(inspect.signature(exercise.reference).parameters)
+    return (names + [f"argument {n + 1}" for n in range(len(names), count)])[:count]
+
+
+def _with_expected(exercise: Exercise, case: Case) -> Case:
+    if case.expected is not FROM_REFERENCE:
+        return case
+    return replace(case, expected=exercise.observe(exercise.reference, *fresh_copies(case.args)))
+
+
+def _problem(exercise: Exercise, case: Case, outcome: Outcome) -> str | None:
+    if outcome.stopped:
+        return "your code did not finish and was stopped: is there a loop that never ends?"
+    if outcome.error is not None:
+        return f"your code raised {type(outcome.error).__name__}: {str(outcome.error)[:400]}"
+    if outcome.value is None and case.expected is not None:
+        return "your function returned None: is a `return` missing?"
+    try:
+        problem = exercise.compare(outcome.value, case.expected, case.args)
+    except Exception:  # an exercise's own comparison met a result of a shape that it can't read
+        problem = "the result does not have the form that the exercise describes"
+    if not problem and outcome.changed_argument is not None:
+        name = argument_names(exercise, len(case.args))[outcome.changed_argument]
+        return f"your code changed its input `{name}`, which the caller still needs: work on a copy"
+    return problem
