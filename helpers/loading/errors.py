@@ -1,0 +1,53 @@
+"""One line for whatever goes wrong while a file is read."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class LoadingWarning(UserWarning):
+    """Something was left out or changed while loading, and the rest was read."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, LoadingWarning, stacklevel=3)
+
+
+def existing_path(path: str | os.PathLike[str], name: str = "path") -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{name} must be the name of a file or folder, not {type(path).__name__}")
+    if path == "":  # Path("") is the current folder, which is never what an empty setting means
+        raise ValueError(f"{name} is empty; name a file or folder")
+    found = Path(path).expanduser()
+    if not found.exists():
+        raise MissingPathError(f"{name} '{found}' does not exist; check its spelling")
+    return found
+
+
+class MissingPathError(FileNotFoundError, ValueError):
+    """A path that is not there is both a missing file and a bad argument."""
+
+
+@contextmanager
+def naming(subject: object) -> Iterator[None]:
+    """Put a file's name, or a place in it, before the message of any ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{subject}: {error}") from error
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Report a library's failure as a corrupt file. Parsers raise every type on damaged input."""
+    try:
+        yield
+    except ImportError:
+        raise
+    except Exception as error:
+        if type(error) is ValueError and str(error).startswith(("too large", "encrypted")):
+            raise
+        detail = " ".join(str(error).split())[:120] or type(error).__name__
+        raise ValueError(f"corrupt: it cannot be read as {kind} ({detail})") from error
