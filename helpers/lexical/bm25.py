@@ -1,0 +1,106 @@
+"""BM25 with Lucene's formula, over an inverted index whose weights are computed once."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from helpers.lexical.counting import count_terms
+from helpers.lexical.tokens import tokenize
+from helpers.validation import column_texts, whole_number
+
+_NUMBER = (int, float, np.integer, np.floating)
+
+
+class BM25Index:
+    """Keyword search over `texts`. A row's score is the sum, over the query's terms, of
+
+        ln(1 + (n - df + 0.5) / (df + 0.5)) * tf / (tf + k1 * (1 - b + b * length / mean length))
+
+    where `tf` counts the term in the row and `df` the rows, out of `n`, that hold it.
+    `k1` sets how slowly repeats stop counting, and `b` how much a long text is marked down.
+    """
+
+    def __init__(self, texts: Iterable[str], *, k1: float = 1.5, b: float = 0.75) -> None:
+        if not (isinstance(k1, _NUMBER) and 0 <= k1 < math.inf):
+            raise ValueError(f"k1 ({k1!r}) must be a finite number, 0 or more; 1.5 is usual")
+        if not (isinstance(b, _NUMBER) and 0 <= b <= 1):
+            raise ValueError(f"b ({b!r}) must be a number from 0 to 1; 0.75 is usual")
+        listed = _text_list(texts, "texts")
+        self._size = len(listed)
+        self._vocabulary, terms, self._rows, counts = count_terms(listed)
+
+        frequencies = np.bincount(terms, minlength=len(self._vocabulary))
+        lengths = np.bincount(self._rows, weights=counts, minlength=self._size)
+        mean_length = lengths.mean() if len(counts) else 1.0
+        damping = k1 * (1 - b + b * lengths / mean_length)
+        idf = inverse_frequency(frequencies, self._size)
+        # Term t's rows and weights are the slice from _starts[t] to _starts[t + 1].
+        self._weights = idf[terms] * counts / (counts + damping[self._rows])
+        self._starts: list[int] = [0, *frequencies.cumsum().tolist()]
+
+    def __len__(self) -> int:
+        return self._size
+
+    def search(self, queries: Iterable[str], k: int) -> tuple[np.ndarray, np.ndarray]:
+        """`(rows, scores)`, each of shape `(len(queries), min(k, n))`, best first.
+
+        Of equal scores the earlier row wins. Rows that match nothing fill what is left, at 0.
+        """
+        listed = _text_list(queries, "queries")
+        k = min(whole_number(k, "k"), self._size)
+        rows = np.empty((len(listed), k), dtype=np.intp)
+        scores = np.empty((len(listed), k))
+        for position, query in enumerate(listed if k else ()):
+            postings = self._postings(query)
+            totals = self._add_up(postings)
+            rows[position] = best = self._best_rows(totals, postings, k)
+            scores[position] = totals[best]
+        return rows, scores
+
+    def scores(self, query: str) -> np.ndarray:
+        """The score of every row for one query."""
+        return self._add_up(self._postings(query))
+
+    def document_frequency(self, term: str) -> int:
+        """How many rows hold `term`, which is spelt as `tokenize` gives it."""
+        number = self._vocabulary.get(term)
+        return 0 if number is None else self._starts[number + 1] - self._starts[number]
+
+    def _postings(self, query: str) -> list[slice]:
+        numbers = [self._vocabulary.get(term) for term in tokenize(query)]
+        return [slice(self._starts[n], self._starts[n + 1]) for n in numbers if n is not None]
+
+    def _add_up(self, postings: list[slice]) -> np.ndarray:
+        totals = np.zeros(self._size)
+        for posting in postings:
+            np.add.at(totals, self._rows[posting], self._weights[posting])
+        return totals
+
+    def _best_rows(self, totals: np.ndarray, postings: list[slice], k: int) -> np.ndarray:
+        long_enough = [posting for posting in postings if posting.stop - posting.start >= k]
+        if long_enough:
+            # The k-th best among any rows is a floor for the k-th best of all. The rows of the
+            # rarest term are few and score well, so their floor is cheap and leaves little to sort.
+            rarest = min(long_enough, key=lambda posting: posting.stop - posting.start)
+            sample = totals[self._rows[rarest]]
+            sample.partition(-k)
+            contenders = (totals >= sample[-k]).nonzero()[0]
+        else:
+            contenders = np.union1d((totals > 0).nonzero()[0], np.arange(k))
+        return contenders[(-totals[contenders]).argsort(kind="stable")[:k]]
+
+
+def inverse_frequency(frequencies: np.ndarray, size: int) -> np.ndarray:
+    """Lucene's IDF for terms found in `frequencies` rows out of `size`. Always above 0."""
+    return np.log1p((size - frequencies + 0.5) / (frequencies + 0.5))
+
+
+def _text_list(texts: Iterable[str], name: str) -> list[str]:
+    if isinstance(texts, str | bytes | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
+        raise TypeError(
+            f"{name} must be a list of strings, not a {type(texts).__name__}; "
+            "pass a list or one column"
+        )
+    return column_texts(pd.Series(list(texts), dtype=object), name)

@@ -1,0 +1,51 @@
+"""How often each term occurs in each text, without a Python loop over every word."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from helpers.lexical.tokens import word_terms
+
+
+class TermCounts(NamedTuple):
+    """One entry for each term in each text that holds it, sorted by term and then by row."""
+
+    vocabulary: dict[str, int]
+    terms: np.ndarray
+    rows: np.ndarray
+    counts: np.ndarray
+
+
+def count_terms(texts: list[str]) -> TermCounts:
+    """Count the terms that `tokenize` gives. Each distinct word is tokenised only once."""
+    distinct_words, words, word_rows = _split_words(texts)
+    terms_by_word = [word_terms(word) for word in distinct_words]
+    vocabulary: dict[str, int] = {}
+    term_table = np.array(
+        [vocabulary.setdefault(term, len(vocabulary)) for term in chain(*terms_by_word)],
+        dtype=np.int64,
+    )
+
+    # Replace each word by its slice of the table: no term for a stop word, several for a code.
+    sizes = np.array([len(terms) for terms in terms_by_word], dtype=np.int64)
+    table_ends, repeats = sizes.cumsum()[words], sizes[words]
+    positions = np.repeat(table_ends - repeats.cumsum(), repeats) + np.arange(repeats.sum())
+
+    # One number for each (term, row) pair lets a single sort group and count them.
+    pairs = term_table[positions] * len(texts) + np.repeat(word_rows, repeats)
+    distinct_pairs, counts = np.unique(pairs, return_counts=True)
+    terms, rows = np.divmod(distinct_pairs, max(len(texts), 1))
+    return TermCounts(vocabulary, terms, rows, counts)
+
+
+def _split_words(texts: list[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct words; then, for every word in every text, which one it is and its row."""
+    # Arrow refuses half of a surrogate pair, which text from a PDF sometimes has.
+    encoded = pa.array([text.encode("utf-8", "replace") for text in texts], pa.large_string())
+    split = pc.ascii_split_whitespace(encoded)
+    words = split.flatten().dictionary_encode()
+    rows = split.value_parent_indices()
+    return words.dictionary.to_pylist(), words.indices.to_numpy(), rows.to_numpy()

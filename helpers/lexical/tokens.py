@@ -1,0 +1,141 @@
+"""Text to search terms. Documents and queries go through the same function, so they meet."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+_LUCENE_STOP_WORDS = (
+    "a an and are as at be but by for if in into is it no not of on or such that the their then "
+    "there these they this to was will with"
+)
+# Documents seldom ask questions, so BM25 would take these for rare and telling words.
+_QUESTION_WORDS = "what which who whom whose when where why how do does did"
+STOP_WORDS = frozenset(f"{_LUCENE_STOP_WORDS} {_QUESTION_WORDS}".split())
+
+# Scripts written without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Hangul is
+# here too, because Korean glues particles to its words.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff"
+    "\uac00-\ud7a3\U00020000-\U000323af"
+)
+# `\w` leaves out the vowel signs of Indian scripts, which would cut their words to bits.
+_PIECE = rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0971-\u0df3]|(?<=\d)\.(?=\d))+"
+_JOINER = re.compile("[-_/]")
+_COMPOUND = re.compile(rf"{_PIECE}(?:{_JOINER.pattern}{_PIECE})*")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+
+_CLITIC = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_LONG_NUMBER = re.compile(r"\d{3,}")
+_DIGIT = re.compile(r"\d")
+# Accents, and the optional vowel points of Hebrew and Arabic. Russian й is a letter of its own.
+_ACCENT = re.compile("(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f\u0591-\u05bd\u064b-\u065f]")
+_RESPELT = str.maketrans(
+    dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))
+    | {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
+    | dict.fromkeys("\u00ad\u200c\u200d\u2060™℠", "")
+)
+# Digits and letters that name a quantity or a time, not a thing: 21st, 30-day, mid-1990s, 1990-95.
+_NOT_A_CODE = re.compile(
+    r"[\d.]+(?:-?[a-z]+(?:-[a-z]+)*)?|(?i:mid|pre|post)-\d+s?|(?:1[5-9]|20)\d\d[-/]\d{2,4}"
+)
+_SHORTEST_CODE = 3
+_SHORTEST_BARE_NUMBER = 5  # shorter ones are mostly years and amounts
+_LONGEST_WORD_REMEMBERED = 40
+
+_per_thread = threading.local()  # a stemmer must not be shared between threads
+
+
+def tokenize(text: str) -> list[str]:
+    """The search terms of `text`, repeats included.
+
+    Case and accents are folded, English stop words dropped, and English and Russian words stemmed.
+    A code gives its parts and its joined form. Chinese gives each character and each pair.
+
+    >>> tokenize("The cafés sell QX-4410 kettles")
+    ['cafe', 'sell', 'qx', '4410', 'qx4410', 'kettl']
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a string, not a {type(text).__name__}; pass one text")
+    terms: list[str] = []
+    for word in text.split():
+        short = len(word) <= _LONGEST_WORD_REMEMBERED
+        terms += _remembered_terms(word) if short else word_terms(word)
+    return terms
+
+
+def word_terms(word: str) -> list[str]:
+    """The terms of one run of non-space characters. They never depend on its neighbours."""
+    bare = word.strip(".,;:!?()\"'")
+    if bare.isascii() and bare.isalpha():
+        return _piece_terms(bare.lower())
+    plain = _plain(word).casefold()
+    terms: list[str] = []
+    for compound in _COMPOUND.findall(plain):
+        pieces = _JOINER.split(compound)
+        for piece in pieces:
+            terms += _piece_terms(piece)
+        if "_" in compound or _DIGIT.search(compound):
+            terms += _joined_forms(pieces)
+    for run in _UNSPACED_RUN.findall(plain):
+        terms += [*run, *map("".join, pairwise(run))]
+    return terms
+
+
+_remembered_terms = lru_cache(maxsize=50_000)(word_terms)
+
+
+def whole_codes(question: str) -> set[str]:
+    """What a question may be naming as a code: each word with a digit, joined up."""
+    compounds = _COMPOUND.findall(_plain(question).casefold())
+    return {_JOINER.sub("", compound) for compound in compounds if _DIGIT.search(compound)}
+
+
+def code_spellings(text: str) -> set[str]:
+    """The terms that name a code in `text`: for QX-4410, `qx4410` and `4410`."""
+    spellings: set[str] = set()
+    for compound in _COMPOUND.findall(_plain(text.replace(",", " "))):
+        is_long_number = compound.isdecimal() and len(compound) >= _SHORTEST_BARE_NUMBER
+        if is_long_number or (_DIGIT.search(compound) and not _NOT_A_CODE.fullmatch(compound)):
+            pieces = _JOINER.split(compound.casefold())
+            spellings.update(pieces, _joined_forms(pieces), _LONG_NUMBER.findall(compound))
+    return {term for term in spellings if len(term) >= _SHORTEST_CODE and _DIGIT.search(term)}
+
+
+def _plain(text: str) -> str:
+    """`text` without accents, look-alike forms, possessives or commas between thousands."""
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", text.translate(_RESPELT))
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
+    return _THOUSANDS_COMMA.sub("", _CLITIC.sub("", text))
+
+
+def _piece_terms(piece: str) -> list[str]:
+    if piece in STOP_WORDS:
+        return []
+    if piece.isalpha():
+        return [_stem(piece)]
+    if piece.replace(".", "").isdecimal():
+        return [piece]
+    return [piece, *_LONG_NUMBER.findall(piece)]  # so that 4410 finds QX4410
+
+
+def _joined_forms(pieces: list[str]) -> list[str]:
+    """QX-4410-B as `qx4410b`, and as `qx4410` and `4410b` for those who type only some of it."""
+    if len(pieces) < 2:
+        return []
+    pairs = map("".join, pairwise(pieces)) if len(pieces) > 2 else ()
+    return ["".join(pieces), *filter(_DIGIT.search, pairs)]
+
+
+def _stem(word: str) -> str:
+    language = "russian" if "а" <= word[0] <= "я" else "english"
+    stemmers = _per_thread.__dict__
+    if language not in stemmers:
+        stemmers[language] = Stemmer.Stemmer(language, 0)  # 0: no cache; callers have their own
+    return stemmers[language].stemWord(word)

@@ -1,0 +1,80 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers.lexical import tokenize
+from helpers.lexical.counting import count_terms
+from helpers.lexical.tokens import code_spellings, whole_codes
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("The cafés sell QX-4410 kettles", ["cafe", "sell", "qx", "4410", "qx4410", "kettl"]),
+        ("QX4410", ["qx4410", "4410"]),
+        ("(QX-4410-B),", ["qx", "4410", "b", "qx4410b", "qx4410", "4410b"]),
+        ("the nation’s well-being", ["nation", "well", "be"]),
+        ("$1,250.50 or 3.5%", ["1250.50", "3.5"]),
+        ("ERR_TIMEOUT", ["err", "timeout", "errtimeout"]),
+        ("北京大学", ["北", "京", "大", "学", "北京", "京大", "大学"]),
+        ("型号QX4410", ["qx4410", "4410", "型", "号", "型号"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("What is it?", []),
+        ("… — !!! 🙂", []),
+    ],
+)
+def test_terms(text, terms):
+    assert tokenize(text) == terms
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Crème BRÛLÉE", "creme brulee"),
+        ("café", unicodedata.normalize("NFD", "café")),
+        ("Straße", "STRASSE"),
+        ("Łódź İzmir Øresund", "lodz izmir oresund"),
+        ("Гарантия ёлки", "гарантии елка"),
+        ("ＱＸ－４４１０", "qx-4410"),
+        ("QX\u20114410", "qx-4410"),
+        ("ﬁlter war\u00adranty Acme™", "filters warranties acme"),
+        ("two\u00a0words", "two words"),
+    ],
+)
+def test_spellings_that_must_meet(one, other):
+    assert tokenize(one) == tokenize(other) != []
+
+
+@given(
+    st.lists(st.text(st.sampled_from("aqé北я4-_.,' \n\u00a0\x1c\u0301\ud800") | st.characters()))
+)
+def test_counting_agrees_with_tokenising_each_text(texts):
+    vocabulary, terms, rows, counts = count_terms(texts)
+    spelling = list(vocabulary)
+    counted = [[] for _ in texts]
+    for term, row, count in zip(terms, rows, counts, strict=True):
+        counted[row] += [spelling[term]] * count
+    assert [sorted(row) for row in counted] == [sorted(tokenize(text)) for text in texts]
+
+
+@pytest.mark.parametrize("question", ["qx-4410?", "QX4410", "model 4410", "QX 4410", "QX–4410's"])
+def test_a_code_is_recognised_however_it_is_typed(question):
+    assert whole_codes(question) & code_spellings("Descale the QX-4410, monthly.")
+
+
+@pytest.mark.parametrize("question", ["QX-4411", "ZZ-4410", "QX", "monthly"])
+def test_another_code_is_not(question):
+    assert not whole_codes(question) & code_spellings("Descale the QX-4410, monthly.")
+
+
+def test_dates_and_amounts_are_not_codes():
+    text = "In 1987, the mid-1990s and 1990-95, a 30-day, 21st-century plan cost $250,000 or 3.25%."
+    assert code_spellings(text) == set()
+    assert code_spellings("order 883421") == {"883421"}
+
+
+def test_only_text_is_tokenised():
+    with pytest.raises(TypeError, match="text must be a string"):
+        tokenize(["a list"])
