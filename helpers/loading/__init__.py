@@ -1,5 +1,16 @@
 """Read a user's own files: documents, labelled sets, products and orders."""
 
+from helpers.loading.catalog import load_orders, load_products
+from helpers.loading.documents import Collection, load_collection, load_documents
+from helpers.loading.errors import LoadingWarning
 from helpers.loading.labelled import load_labelled_set
 
-__all__ = ["load_labelled_set"]
+__all__ = [
+    "Collection",
+    "LoadingWarning",
+    "load_collection",
+    "load_documents",
+    "load_labelled_set",
+    "load_orders",
+    "load_products",
+]

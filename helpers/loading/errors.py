@@ -11,6 +11,10 @@ class LoadingWarning(UserWarning):
     """Something was left out or changed while loading, and the rest was read."""
 
 
+class RefusedError(ValueError):
+    """A file that is sound, but encrypted or past a limit."""
+
+
 def warn(message: str) -> None:
     warnings.warn(message, LoadingWarning, stacklevel=3)
 
@@ -44,10 +48,8 @@ def parsing(kind: str) -> Iterator[None]:
     """Report a library's failure as a corrupt file. Parsers raise every type on damaged input."""
     try:
         yield
-    except ImportError:
+    except (ImportError, RefusedError):
         raise
     except Exception as error:
-        if type(error) is ValueError and str(error).startswith(("too large", "encrypted")):
-            raise
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         raise ValueError(f"corrupt: it cannot be read as {kind} ({detail})") from error

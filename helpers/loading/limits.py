@@ -5,6 +5,8 @@ import stat
 import zipfile
 from pathlib import Path
 
+from helpers.loading.errors import RefusedError
+
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 200 * MEGABYTE
 MAX_UNPACKED_BYTES = 500 * MEGABYTE
@@ -27,7 +29,7 @@ def read_bytes(path: Path) -> bytes:
 
 def check_size(size: int, limit: int, subject: str) -> None:
     if size > limit:
-        raise ValueError(
+        raise RefusedError(
             f"too large: {subject} {size / MEGABYTE:,.1f} MB and the limit is "
             f"{limit / MEGABYTE:,.0f} MB; split it"
         )
@@ -36,7 +38,7 @@ def check_size(size: int, limit: int, subject: str) -> None:
 def open_office_file(content: bytes) -> io.BytesIO:
     """A DOCX or xlsx file, once its ZIP directory shows that it unpacks within the limit."""
     if content.startswith(_OLE_SIGNATURE):
-        raise ValueError("encrypted, or in the old Office format; save a copy without a password")
+        raise RefusedError("encrypted, or in the old Office format; save a copy without a password")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())

@@ -1,0 +1,57 @@
+"""A BEIR folder: corpus.jsonl, queries.jsonl, and one qrels/SPLIT.tsv for each split."""
+
+from pathlib import Path
+from typing import Any
+
+from helpers.loading.cells import as_id
+from helpers.loading.columns import Column
+from helpers.loading.documents import row_texts
+from helpers.loading.errors import naming, warn
+from helpers.loading.question_rows import GRADE, DocumentIds, as_grade
+from helpers.loading.questions import Question
+from helpers.loading.tables import read_table
+
+_ID = Column("id", ("_id",))
+_TITLE = Column("title", ("title",), required=False)
+_TEXT = Column("text", ("text",))
+_QRELS = (Column("query", ("query-id",)), Column("document", ("corpus-id", "doc-id")), GRADE)
+
+
+def is_beir(folder: Path) -> bool:
+    return (folder / "corpus.jsonl").is_file() and (folder / "qrels").is_dir()
+
+
+def read_beir(
+    folder: Path, split: str | None, encoding: str | None
+) -> tuple[dict[Any, str], list[Question]]:
+    """The corpus, titles first, and those queries that the split judges."""
+    qrels, corpus = _qrels_file(folder, split), folder / "corpus.jsonl"
+    with naming(corpus):
+        rows = read_table(corpus, [_ID, _TITLE, _TEXT], encoding)
+        texts = row_texts(rows, corpus.name)
+    with naming(file := folder / "queries.jsonl"):
+        queries = row_texts(read_table(file, [_ID, _TEXT], encoding), file.name)
+
+    ids = DocumentIds(list(texts))
+    grades: dict[str, dict[Any, int]] = {}
+    with naming(qrels):
+        for place, cells in read_table(qrels, _QRELS, encoding):
+            with naming(place):
+                judged = grades.setdefault(str(as_id(cells["query"])), {})
+                judged[ids.find(as_id(cells["document"]))] = as_grade(cells.get(GRADE.key, 1))
+        ids.report_unknown()
+    if absent := grades.keys() - set(map(str, queries)):
+        warn(f"{qrels}: {len(absent)} judged queries are not in queries.jsonl, as {min(absent)!r}")
+    return texts, [
+        Question(query_id, text, grades[str(query_id)])
+        for query_id, text in queries.items()
+        if str(query_id) in grades
+    ]
+
+
+def _qrels_file(folder: Path, split: str | None) -> Path:
+    files = {file.stem: file for file in sorted((folder / "qrels").glob("*.tsv"))}
+    chosen = split or (next(iter(files)) if len(files) == 1 else "test")
+    if chosen not in files:
+        raise ValueError(f"{folder / 'qrels'} has no split {chosen!r}; choose one of {list(files)}")
+    return files[chosen]
