@@ -102,11 +102,5 @@ def _checked_reply(reply: Any, batch: list[str]) -> np.ndarray:
 
 
 def _progress_bar(total: int, batch_size: int) -> tqdm:
-    return tqdm(
-        total=total,
-        desc="Embedding",
-        unit=" texts",
-        delay=QUIET_SECONDS,
-        leave=False,
-        disable=total <= batch_size,
-    )
+    delay = QUIET_SECONDS if total > batch_size else float("inf")
+    return tqdm(total=total, desc="Embedding", unit=" texts", delay=delay, leave=False)
