@@ -9,7 +9,7 @@ from typing import NoReturn
 
 __all__ = ["main"]
 
-_COMMAND_MODULES = ("course",)
+_COMMAND_MODULES = ("course", "ask", "evaluate")
 _USER_ERRORS = (ValueError, TypeError, OSError, ImportError, RuntimeError)
 
 
