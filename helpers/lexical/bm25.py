@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from helpers.lexical.cache import cached_counts
 from helpers.lexical.counting import count_terms
 from helpers.lexical.tokens import tokenize
 from helpers.validation import column_texts, whole_number
@@ -20,16 +21,21 @@ class BM25Index:
 
     where `tf` counts the term in the row and `df` the rows, out of `n`, that hold it.
     `k1` sets how slowly repeats stop counting, and `b` how much a long text is marked down.
+    With `cache`, a large corpus's term counts are kept on disk for the next run.
     """
 
-    def __init__(self, texts: Iterable[str], *, k1: float = 1.5, b: float = 0.75) -> None:
+    def __init__(
+        self, texts: Iterable[str], *, k1: float = 1.5, b: float = 0.75, cache: bool = False
+    ) -> None:
         if not (isinstance(k1, _NUMBER) and 0 <= k1 < math.inf):
             raise ValueError(f"k1 ({k1!r}) must be a finite number, 0 or more; 1.5 is usual")
         if not (isinstance(b, _NUMBER) and 0 <= b <= 1):
             raise ValueError(f"b ({b!r}) must be a number from 0 to 1; 0.75 is usual")
         listed = _text_list(texts, "texts")
         self._size = len(listed)
-        self._vocabulary, terms, self._rows, counts = count_terms(listed)
+        self._vocabulary, terms, self._rows, counts = (cached_counts if cache else count_terms)(
+            listed
+        )
 
         frequencies = np.bincount(terms, minlength=len(self._vocabulary))
         lengths = np.bincount(self._rows, weights=counts, minlength=self._size)

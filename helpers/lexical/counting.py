@@ -4,8 +4,6 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from helpers.lexical.tokens import word_terms
 
@@ -25,7 +23,10 @@ def count_terms(texts: list[str]) -> TermCounts:
     terms_by_word = [word_terms(word) for word in distinct_words]
     vocabulary: dict[str, int] = {}
     term_table = np.array(
-        [vocabulary.setdefault(term, len(vocabulary)) for term in chain(*terms_by_word)],
+        [
+            vocabulary.setdefault(term, len(vocabulary))
+            for term in chain.from_iterable(terms_by_word)
+        ],
         dtype=np.int64,
     )
 
@@ -43,6 +44,10 @@ def count_terms(texts: list[str]) -> TermCounts:
 
 def _split_words(texts: list[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct words; then, for every word in every text, which one it is and its row."""
+    # Imported here because a run that finds its counts in the cache can do without.
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     # Arrow refuses half of a surrogate pair, which text from a PDF sometimes has.
     encoded = pa.array([text.encode("utf-8", "replace") for text in texts], pa.large_string())
     split = pc.ascii_split_whitespace(encoded)

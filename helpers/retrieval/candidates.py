@@ -43,6 +43,7 @@ class CandidateSearch:
         search: str,
         fusion: str,
         index: Callable[[np.ndarray], Any] | None,
+        cache: bool,
     ) -> None:
         self._search = search
         self._fuse = FUSIONS[fusion]
@@ -52,7 +53,7 @@ class CandidateSearch:
         self._background = np.linspace(
             0, len(texts) - 1, min(len(texts), _BACKGROUND_ROWS), dtype=np.intp
         )
-        self.keywords = BM25Index([] if search == "dense" else texts)
+        self.keywords = BM25Index([] if search == "dense" else texts, cache=cache)
 
     def top(self, questions: list[str], vectors: np.ndarray, depth: int) -> list[Candidates]:
         """Each question's candidates, best first. Fewer than `depth` means there are no more."""

@@ -73,7 +73,9 @@ class Retriever:
         self._doc_ids = chunks["doc_id"].tolist() if "doc_id" in chunks else []
         if self._texts:
             self._vectors = embed_batched(self._texts, embed)
-            self._search = CandidateSearch(self._texts, self._vectors, search, fusion, index)
+            # Keywords go to disk only where the vectors do.
+            cache = getattr(embed, "fingerprint", None) is not None
+            self._search = CandidateSearch(self._texts, self._vectors, search, fusion, index, cache)
 
     def retrieve(self, question: str, k: int = 5) -> pd.DataFrame:
         """The best `k` chunks, best first. `score` orders them and `similarity` is the cosine."""
