@@ -1,0 +1,22 @@
+"""A language model on any OpenAI-compatible server."""
+
+from helpers.server import Client
+
+
+class ServerGenerator:
+    """Sends each prompt, unchanged, as one chat message."""
+
+    needs_citations = True
+
+    def __init__(self, base_url: str | None, model: str | None) -> None:
+        self._client = Client(base_url, model)
+
+    def __repr__(self) -> str:
+        return f"<generator server: {self._client.model} at {self._client.base_url}>"
+
+    def __call__(self, prompt: str) -> str:
+        reply = self._client.chat(prompt)
+        # Reasoning models may think aloud first. Ids and refusals in there are not the answer's.
+        if reply.lstrip().startswith("<think>"):
+            reply = reply.partition("</think>")[2]
+        return reply.strip()
