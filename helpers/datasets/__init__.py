@@ -2,6 +2,13 @@
 
 from helpers.datasets.addresses import all_addresses, load_addresses, load_passages
 from helpers.datasets.labelled import LabelledSet
-from helpers.datasets.shop import load_shop
+from helpers.datasets.shop import load_claim_pairs, load_shop
 
-__all__ = ["LabelledSet", "all_addresses", "load_addresses", "load_passages", "load_shop"]
+__all__ = [
+    "LabelledSet",
+    "all_addresses",
+    "load_addresses",
+    "load_claim_pairs",
+    "load_passages",
+    "load_shop",
+]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -55,13 +55,13 @@ def labelled_set(name: str, texts: Mapping[str, str], labels: list[dict[str, Any
     return LabelledSet(name, docs, questions.astype({"start": "Int64", "end": "Int64"}))
 
 
-def shuffled(texts: Mapping[str, str]) -> list[str]:
+def shuffled(ids: Iterable[str]) -> list[str]:
     """The ids in a fixed, meaningless order.
 
     Ties go to the earlier document, so an order that follows the labels would flatter a constant
     scorer. Sorting by a seeded hash, unlike a random generator, is the same in every version.
     """
-    return sorted(texts, key=lambda doc_id: hashlib.sha256(f"0:{doc_id}".encode()).digest())
+    return sorted(ids, key=lambda id_: hashlib.sha256(f"0:{id_}".encode()).digest())
 
 
 def _question(label: dict[str, Any], texts: Mapping[str, str]) -> dict[str, Any]:

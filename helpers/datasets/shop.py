@@ -1,7 +1,9 @@
 """The documents of a made-up shop. The card is `data/shop.md`."""
 
+import pandas as pd
+
 from helpers.datasets.labelled import LabelledSet
-from helpers.datasets.labels import check_texts, labelled_set, read_labels
+from helpers.datasets.labels import check_texts, labelled_set, read_labels, shuffled
 from helpers.resources import DATA_DIR
 
 
@@ -19,3 +21,20 @@ def load_shop() -> LabelledSet:
     }
     check_texts(texts, labels["sha256"], f"restore the file in {folder}")
     return labelled_set("shop", texts, labels["questions"])
+
+
+def load_claim_pairs() -> pd.DataFrame:
+    """200 model-labelled claims, each beside a paragraph of the shop. Card: `data/claim_pairs.md`.
+
+    Columns: `pair_id`, `fact_id`, `claim`, `source`, `supported`, `kind`, `split`, and the
+    source's `doc_id`, `start` and `end`. The five pairs of one `fact_id` share a `split`.
+    """
+    docs = load_shop().docs
+    texts = dict(zip(docs["doc_id"], docs["text"], strict=True))
+    pairs = {pair["pair_id"]: pair for pair in read_labels(DATA_DIR / "claim_pairs.json")["pairs"]}
+    rows = [
+        {**pair, "source": texts[pair["doc_id"]][pair["start"] : pair["end"]]}
+        for pair in map(pairs.__getitem__, shuffled(pairs))
+    ]
+    columns = ["pair_id", "fact_id", "claim", "source", "supported", "kind", "split"]
+    return pd.DataFrame(rows, columns=[*columns, "doc_id", "start", "end"])

@@ -1,0 +1,72 @@
+"""The two judges that need no model: shared words, and shared words with the details checked."""
+
+import re
+import unicodedata
+
+from helpers.answering.words import content_words
+from helpers.sentences import sentence_spans
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {word: value for value, word in enumerate(f"{_UNITS} {_TEENS}".split(), 1)}
+_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+_SPELT_NUMBER = re.compile(
+    rf"\b(?:(?:{_TENS.replace(' ', '|')})-(?:{_UNITS.replace(' ', '|')})|{'|'.join(_VALUES)})\b"
+)
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|cannot|neither|nor|none|nothing|nobody)\b|n['’]t\b", re.IGNORECASE
+)
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def overlap_support(claim: str, source: str) -> float:
+    """The share of the claim's content words that the source holds."""
+    words = content_words(claim)
+    if not words:
+        return float(claim.strip() in _sentences(source))
+    return len(words & content_words(source)) / len(words)
+
+
+def details_support(claim: str, source: str) -> float:
+    """The overlap, or 0 if the claim brings a number or name of its own or flips a negation."""
+    agrees = (
+        _numbers(claim) <= _numbers(source)
+        and _names(claim) <= content_words(source)
+        and not _flips_negation(claim, source)
+    )
+    return overlap_support(claim, source) if agrees else 0.0
+
+
+def _numbers(text: str) -> set[str]:
+    """Each number in one spelling, so that 12 is twelve, 3.5 is 3.50 and 1000 is 1,000."""
+    plain = _THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text).casefold())
+    digits = {n.rstrip("0").rstrip(".") if "." in n else n for n in _NUMBER.findall(plain)}
+    spelt = (sum(map(_VALUES.__getitem__, n.split("-"))) for n in _SPELT_NUMBER.findall(plain))
+    return digits | set(map(str, spelt))
+
+
+def _names(claim: str) -> set[str]:
+    """The capitalised words, but for the first, which has its capital whatever it is."""
+    plain = unicodedata.normalize("NFC", claim)
+    return content_words(" ".join(word for word in _WORD.findall(plain)[1:] if word[0].isupper()))
+
+
+def _flips_negation(claim: str, source: str) -> bool:
+    """True if the claim says "not" and the source's closest sentence doesn't, or the reverse."""
+    words = content_words(claim)
+    sentences = _sentences(source)
+    shared = [len(words & content_words(sentence)) for sentence in sentences]
+    most = max(shared, default=0)
+    closest = [sentence for sentence, count in zip(sentences, shared, strict=True) if count == most]
+    return _negated(claim) not in map(_negated, closest)
+
+
+def _negated(sentence: str) -> bool:
+    return _NEGATION.search(sentence) is not None
+
+
+def _sentences(text: str) -> list[str]:
+    return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]

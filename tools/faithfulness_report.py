@@ -1,0 +1,45 @@
+"""Print the figures of docs/faithfulness.md: `python -m tools.faithfulness_report`."""
+
+import pandas as pd
+
+from helpers.datasets import load_claim_pairs
+from helpers.evaluation import bootstrap_interval, paired_interval
+from helpers.faithfulness import JUDGES, choose_threshold, confusion_matrix, get_judge
+
+
+def accuracy_by_fact(pairs: pd.DataFrame, passed: pd.Series) -> pd.Series:
+    """Balanced accuracy of each fact. Its pairs share their wording, so they are drawn together."""
+    right = passed == pairs["supported"]
+    return right.groupby([pairs["fact_id"], pairs["supported"]]).mean().groupby("fact_id").mean()
+
+
+def main() -> None:
+    pairs = load_claim_pairs()
+    calibrate, report = (pairs[pairs["split"] == half] for half in ("calibrate", "report"))
+    rows, verdicts = {}, {}
+    for name in JUDGES:
+        try:
+            judge = get_judge(name)
+        except ImportError as error:
+            print(f"Left out: {error}")
+            continue
+        scores = pd.Series(judge(pairs["claim"], pairs["source"]))
+        passed = verdicts[name] = scores[report.index] >= judge.threshold
+        rows[name] = {
+            "threshold": judge.threshold,
+            "best cut": round(choose_threshold(scores[calibrate.index], calibrate["supported"]), 3),
+            "balanced accuracy": str(bootstrap_interval(accuracy_by_fact(report, passed))),
+        }
+        print(f"{name}\n{confusion_matrix(passed, report['supported'])}\n")
+    baseline = accuracy_by_fact(report, verdicts["overlap"])
+    for name, passed in verdicts.items():
+        rows[name]["less overlap"] = str(
+            paired_interval(accuracy_by_fact(report, passed), baseline)
+        )
+    print(pd.DataFrame(rows).T.to_string(), "\n\nRight verdicts by kind")
+    right = pd.DataFrame(verdicts).eq(report["supported"], axis=0)
+    print(right.assign(of=1).groupby(report["kind"]).sum())
+
+
+if __name__ == "__main__":
+    main()
