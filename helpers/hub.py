@@ -1,5 +1,6 @@
 """Model files from the Hugging Face hub: pinned, and fetched only when they are not here yet."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,7 +18,10 @@ def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str 
 
 
 def _fetch(repo: str, revision: str, name: str, remedy: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    with warnings.catch_warnings():
+        # In a notebook without ipywidgets, this import complains that its bars will be plain text.
+        warnings.filterwarnings("ignore", message="IProgress not found")
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(repo, name, revision=revision)
     if isinstance(cached, str):

@@ -1,4 +1,4 @@
-"""Chat and embeddings from an OpenAI-compatible server: Ollama, llama.cpp, vLLM or a hosted one."""
+"""Chat and embeddings from any OpenAI-compatible server, such as Ollama, llama.cpp or vLLM."""
 
 from helpers.server.client import Client
 from helpers.server.connection import KEY_VARIABLE, ServerError

@@ -40,7 +40,7 @@ class Connection:
         url = _checked_url(base_url)
         self.base_url = str(url).rstrip("/")
         self._timeout = timeout
-        self._is_local = _is_loopback(url.host)
+        self._is_local = is_loopback(url.host)
         self._notice_due = not self._is_local
         self._tls = httpx.create_ssl_context() if url.scheme == "https" else True
 
@@ -134,7 +134,8 @@ def _checked_url(base_url: str | None) -> httpx.URL:
     return url
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
+    """Whether `host` is this machine, judged without looking it up."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -112,7 +112,7 @@ def test_local_text_does_not_go_through_a_proxy(mock, client, monkeypatch):
 def test_says_once_when_text_leaves_the_machine(mock, client, monkeypatch, capsys):
     client.chat("?")
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(connection, "_is_loopback", lambda host: False)
+    monkeypatch.setattr(connection, "is_loopback", lambda host: False)
     monkeypatch.setenv("no_proxy", "*")
     remote = Client(mock.url, "tiny")
     remote.chat("?")
@@ -122,8 +122,8 @@ def test_says_once_when_text_leaves_the_machine(mock, client, monkeypatch, capsy
 
 
 def test_which_hosts_count_as_this_machine():
-    assert all(map(connection._is_loopback, ["localhost", "127.0.0.1", "::1"]))
-    assert not any(map(connection._is_loopback, ["localhost.invalid", "192.0.2.1"]))
+    assert all(map(connection.is_loopback, ["localhost", "127.0.0.1", "::1"]))
+    assert not any(map(connection.is_loopback, ["localhost.invalid", "192.0.2.1"]))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,66 @@
+"""The inverted-file index: sort vectors into lists by k-means, and search the nearest few."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from helpers.scaling.base import ApproximateIndex, Hits, best_first, largest, unit_float32
+from helpers.scaling.clustering import STEPS, group, nearest, train
+from helpers.validation import whole_number
+
+_FEWEST_DEFAULT_PROBES = 16
+
+
+class ListedIndex(ApproximateIndex):
+    """An index that keeps its vectors in `lists` lists, and opens `probes` of them for a query."""
+
+    def __init__(self, units: np.ndarray, lists: int | None, probes: int | None) -> None:
+        super().__init__(units)
+        wanted = math.isqrt(len(units)) if lists is None else whole_number(lists, "lists", 1)
+        self.lists = min(wanted, len(units))
+        default = max(_FEWEST_DEFAULT_PROBES, math.isqrt(self.lists))
+        self.probes = default if probes is None else probes
+
+    @property
+    def probes(self) -> int:
+        """More is slower and misses less. It can be changed without building the index again."""
+        return self._probes
+
+    @probes.setter
+    def probes(self, count: int) -> None:
+        self._probes = whole_number(count, "probes", minimum=1)
+
+
+class IVFIndex(ListedIndex):
+    """An inverted file in NumPy. By default n vectors go in √n lists, and 16 or more are opened.
+
+    With `probes` equal to `lists` it looks at every vector, and misses nothing.
+    """
+
+    def __init__(
+        self, vectors: Any, *, lists: int | None = None, probes: int | None = None, seed: int = 0
+    ) -> None:
+        units = unit_float32(vectors, "vectors")
+        super().__init__(units, lists, probes)
+        centroids = train(units, self.lists, STEPS, whole_number(seed, "seed"))
+        labels = nearest(units, centroids)[0] if self.lists else np.zeros(0, np.intp)
+        order, bounds = group(labels, self.lists)
+        filled = np.flatnonzero(np.diff(bounds))  # no probe is wasted on an empty list
+        self._centroids = centroids[filled]
+        self._spans = [slice(bounds[number], bounds[number + 1]) for number in filled]
+        # Each list lies in one piece, so that a search reads it in place, without a copy.
+        self._rows, self._units = order, units[order]
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the index holds."""
+        return self._units.nbytes + self._rows.nbytes + self._centroids.nbytes
+
+    def _find(self, queries: np.ndarray, k: int) -> Iterator[Hits]:
+        for query in queries:
+            spans = [self._spans[n] for n in largest(self._centroids @ query, self.probes)]
+            rows = np.concatenate([self._rows[span] for span in spans])
+            scores = np.concatenate([self._units[span] @ query for span in spans])
+            yield best_first(rows, scores, k)
