@@ -9,10 +9,10 @@ import pandas as pd
 
 from helpers.answering.answer import Answer
 from helpers.answering.citations import find_citations, without_citations
-from helpers.answering.words import UNSPACED
 from helpers.validation import is_missing, require_columns
 
-_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese: each character is a word
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 def score_answers(questions: pd.DataFrame, answers: Iterable[Answer]) -> pd.DataFrame:

@@ -1,57 +1,144 @@
-"""The extractive generator: it quotes the sources' best sentences. It is not a language model."""
+"""The extractive generator: it quotes the sources' best sentences. It is not a language model.
+
+Its constants were chosen on every second XQuAD question and the "calibrate" half of the course's.
+"""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from helpers.answering.citations import parse_citations
 from helpers.answering.prompt import DECLINE, Source
 from helpers.answering.words import content_words
+from helpers.embedding import Embed, embed_batched, unit_rows
+from helpers.embedding.lsa import Lsa
 from helpers.generation.layouts import read_any_prompt
+from helpers.lexical.tokens import code_spellings, whole_codes
 from helpers.sentences import sentence_spans
 
+# Choosing: a sentence scores its share of the question's words, plus its cosine, plus these.
+SOURCE_WEIGHT = 0.3  # times its whole source's share, which may hold what "it" refers to
+RANK_WEIGHT = 0.1  # over its source's rank
+RUNNER_UP_GAP = 0.5  # the second sentence is quoted if it comes this near the first
+
+# Declining.
+SURE_SHARE = 0.7  # a sentence with this share of the question's words is always quoted
+LEAST_SHARE = 0.3  # what a source must hold when words are all there is to go by
+MISSING_NAME_COST = 0.1  # off the cosine, for each name in the question that the source lacks
+MOST_MISSING_NAMES = 2
+
+_LEAD_IN = re.compile(r"#+ .*|.*[:?？]", re.DOTALL)
+_LONGEST_LEAD_IN = 120
 _DEFUSED = str.maketrans("[［【]］】`~", "((()))'-")
 
 
 class ExtractiveGenerator:
     """Quote and cite the one or two source sentences that best match the question, or decline."""
 
-    name = "extractive"
+    def __init__(self, embed: Embed | None = None) -> None:
+        if embed is not None and not callable(embed):
+            raise TypeError(f"embed must be a function or None, not {embed!r}; try get_embedder()")
+        self._embed = embed
+        # LSA drops the words that it has never seen, so off-topic questions score high with it.
+        self._least_cosine = None if isinstance(embed, Lsa) else getattr(embed, "min_score", None)
 
-    def __init__(self, embed: Callable[[list[str]], Any] | None = None) -> None:
-        self.embed = embed
+    def __repr__(self) -> str:
+        return "<generator extractive: quotes its sources; not a language model>"
 
     def __call__(self, prompt: str) -> str:
         sources, question = read_any_prompt(prompt)
-        sentences = [
-            Source(source.id, " ".join(source.text[start:end].split()))
-            for source in sources
-            for start, end in sentence_spans(source.text)
-        ]
-        scores = _overlap(question, [sentence.text for sentence in sentences])
-        best = [sentences[row] for row in np.argsort(-scores, kind="stable")[:2] if scores[row] > 0]
-        return _quote(best, [source.id for source in sources]) if best else DECLINE
+        found = [(row, text) for row, source in enumerate(sources) for text in _split(source.text)]
+        if not found:
+            return DECLINE
+        owner = np.array([row for row, _ in found])
+        sentences = [text for _, text in found]
+
+        texts = sentences + [source.text for source in sources]
+        share, source_share = np.split(_shares(question, texts, len(sentences)), [len(sentences)])
+        cosine, source_cosine = np.split(self._cosines(question, texts), [len(sentences)])
+
+        if self._least_cosine is None:
+            on_topic = source_share.max() >= LEAST_SHARE
+        else:
+            source_fit = source_cosine / 2 - MISSING_NAME_COST * _missing_names(question, sources)
+            on_topic = (cosine / 2 + source_fit[owner]).max() >= self._least_cosine
+        if not (on_topic or share.max() >= SURE_SHARE or _shares_a_code(question, sources)):
+            return DECLINE
+
+        scores = share + cosine + SOURCE_WEIGHT * source_share[owner] + RANK_WEIGHT / (1 + owner)
+        chosen = [Source(sources[owner[at]].id, sentences[at]) for at in _best(sentences, scores)]
+        return _quote(chosen, [source.id for source in sources])
+
+    def _cosines(self, question: str, texts: list[str]) -> np.ndarray:
+        if self._embed is None:
+            return np.zeros(len(texts))
+        units = unit_rows(embed_batched([question, *texts], self._embed))
+        return units[1:] @ units[0]
 
 
-def _overlap(question: str, texts: list[str]) -> np.ndarray:
-    """The share of the question's words in each text. Words that few texts hold count most."""
+def _split(text: str) -> list[str]:
+    """Sentences, each on one line. A heading or a question stays with the sentence after it."""
+    sentences: list[str] = []
+    for start, end in sentence_spans(text):
+        sentence = " ".join(text[start:end].split())
+        if sentences and len(sentences[-1]) <= _LONGEST_LEAD_IN and _leads_in(sentences[-1]):
+            sentence = f"{sentences.pop()} {sentence}"
+        sentences.append(sentence)
+    return sentences
+
+
+def _leads_in(sentence: str) -> bool:
+    return bool(_LEAD_IN.fullmatch(sentence)) and not sentence.endswith((".", "!", "。"))
+
+
+def _shares(question: str, texts: list[str], sentence_count: int) -> np.ndarray:
+    """The share of the question's words in each text. Words that few sentences hold count most."""
     asked = content_words(question)
     shared = [asked & content_words(text) for text in texts]
-    counts = Counter(word for words in shared for word in words)
-    weight = {word: math.log(1 + len(texts) / max(counts[word], 1)) for word in asked}
+    holders = Counter(word for words in shared[:sentence_count] for word in words)
+    weight = {word: math.log1p(sentence_count / max(holders[word], 1)) for word in asked}
     total = math.fsum(weight.values()) or 1.0
     return np.array([math.fsum(weight[word] for word in words) / total for words in shared])
+
+
+def _missing_names(question: str, sources: list[Source]) -> np.ndarray:
+    """How many of the question's capitalised words are in neither a source's text nor its id."""
+    words = re.findall(r"\w+", question)[1:]
+    # In a question typed in capitals or as a title, capitals mark nothing.
+    has_small = any(word.islower() for word in words)
+    names = content_words(" ".join(word for word in words if word[0].isupper() and has_small))
+    missing = [len(names - content_words(f"{id_} {text}")) for id_, text in sources]
+    return np.minimum(missing, MOST_MISSING_NAMES)
+
+
+def _shares_a_code(question: str, sources: list[Source]) -> bool:
+    codes = whole_codes(question)
+    return bool(codes) and any(codes & code_spellings(source.text) for source in sources)
+
+
+def _best(sentences: list[str], scores: np.ndarray) -> list[int]:
+    """The best sentence and a close runner-up. Overlapping chunks repeat or cut sentences."""
+    first, *others = np.argsort(-scores, kind="stable").tolist()
+    for other in others:
+        if scores[other] < scores[first] - RUNNER_UP_GAP:
+            break
+        if sentences[other] in sentences[first]:
+            continue
+        if sentences[first] not in sentences[other]:
+            return [first, other]
+        first = other  # the whole of which the best is a fragment
+    return [first]
 
 
 def _quote(sentences: list[Source], known_ids: list[str]) -> str:
     """Each sentence and its id. Marks in a quote that would add or hide a citation are changed."""
     quoted = []
     for id_, text in sentences:
-        harmless = parse_citations(f"{text} [{id_}]", known_ids) == ([id_], [])
-        if not harmless or text.count("`") % 2 or f"[{id_}]" in text:
+        inert = parse_citations(text, known_ids) == ([], []) and text.count("[") == text.count("]")
+        # A code mark left open would swallow the citation, in this quote or the next.
+        if not inert or re.search("`|~~~", re.sub("(?<!`)`[^`]+`(?!`)", "", text)):
             text = text.translate(_DEFUSED)
         quoted.append(f"{text} [{id_}]")
     return " ".join(quoted)
