@@ -10,7 +10,7 @@ from tqdm import tqdm
 from helpers.answering import Answer, Generate, answer_question, score_answers
 from helpers.chunking import chunk_documents
 from helpers.datasets import LabelledSet
-from helpers.embedding import Embed, get_embedder
+from helpers.embedding import Embed, embed_batched, get_embedder
 from helpers.evaluation import Interval, bootstrap_interval, score_queries
 from helpers.generation import get_generator
 from helpers.loading import Collection
@@ -176,6 +176,9 @@ class Pipeline:
         answerable = LabelledSet("", self.chunks, questions).answerable
         if answerable.empty:
             raise ValueError("no question has a relevant document; label some")
+        if answers and getattr(self.retriever.embed, "fingerprint", None):
+            # Into the cache in batches, since answering goes one question at a time.
+            embed_batched(questions["query_text"], self.retriever.embed)
         return Report(
             k,
             self._score_retrieval(answerable, k),

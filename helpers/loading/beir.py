@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from helpers.loading.cells import as_id
+from helpers.loading.cells import as_id, as_whole_number
 from helpers.loading.columns import Column
 from helpers.loading.documents import row_texts
 from helpers.loading.errors import naming, warn
-from helpers.loading.question_rows import GRADE, DocumentIds, as_grade
+from helpers.loading.question_rows import GRADE, DocumentIds
 from helpers.loading.questions import Question
 from helpers.loading.tables import read_table
 
@@ -24,7 +24,7 @@ def is_beir(folder: Path) -> bool:
 def read_beir(
     folder: Path, split: str | None, encoding: str | None
 ) -> tuple[dict[Any, str], list[Question]]:
-    """The corpus, titles first, and those queries that the split judges."""
+    """The corpus, titles first, and those queries with text that the split judges."""
     qrels, corpus = _qrels_file(folder, split), folder / "corpus.jsonl"
     with naming(corpus):
         rows = read_table(corpus, [_ID, _TITLE, _TEXT], encoding)
@@ -38,14 +38,16 @@ def read_beir(
         for place, cells in read_table(qrels, _QRELS, encoding):
             with naming(place):
                 judged = grades.setdefault(str(as_id(cells["query"])), {})
-                judged[ids.find(as_id(cells["document"]))] = as_grade(cells.get(GRADE.key, 1))
+                judged[ids.find(as_id(cells["document"]))] = as_whole_number(
+                    cells.get(GRADE.key, 1)
+                )
         ids.report_unknown()
     if absent := grades.keys() - set(map(str, queries)):
         warn(f"{qrels}: {len(absent)} judged queries are not in queries.jsonl, as {min(absent)!r}")
     return texts, [
         Question(query_id, text, grades[str(query_id)])
         for query_id, text in queries.items()
-        if str(query_id) in grades
+        if str(query_id) in grades and text.strip()
     ]
 
 

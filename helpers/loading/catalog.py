@@ -98,13 +98,12 @@ def load_orders(
 
 def _product_ids(row: Row) -> list[str]:
     cell = row.cells[PRODUCTS.key]
-    if _ONE_PRODUCT.key in row.cells and row.cells[_ONE_PRODUCT.key] == cell:
-        if is_blank(cell):
-            raise ValueError("the product id is missing; fill it in or remove the row")
-        if not isinstance(cell, list):
-            return [str(as_id(cell))]
+    if is_blank(cell):
+        raise ValueError("the product id is missing; fill it in or remove the row")
+    if row.cells.get(_ONE_PRODUCT.key) == cell and not isinstance(cell, list):
+        return [str(as_id(cell))]
     ids = [str(product_id) for product_id in as_ids(cell)]
-    if isinstance(cell, str) and ids == [cell] and " " in cell:
+    if isinstance(cell, str) and len(ids) == 1 and " " in ids[0]:
         raise ValueError(
             f"{cell!r:.60} could be one product or several; separate ids with |, "
             "or give each a row under 'product_id'"

@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Container
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -40,9 +41,16 @@ def as_id(cell: Any) -> str | int:
     return cell if type(cell) is int else as_label(cell)
 
 
+def as_whole_number(cell: Any) -> int:
+    with suppress(TypeError, ValueError, OverflowError):
+        if float(cell).is_integer():
+            return int(float(cell))
+    raise ValueError(f"expected a whole number, not {cell!r:.40}")
+
+
 def as_label(cell: Any) -> str:
     """Text that must match exactly elsewhere, so without what the eye cannot see."""
-    return unicodedata.normalize("NFC", as_text(cell).strip().strip("\0"))
+    return unicodedata.normalize("NFC", as_text(cell).replace("\xa0", " ").strip("\0").strip())
 
 
 def as_ids(cell: Any, known: Container[str] = ()) -> list[str | int]:

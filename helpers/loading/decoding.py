@@ -97,7 +97,8 @@ def parse_json(text: str) -> Any:
         raise ValueError(too_deep) from None
     except json.JSONDecodeError as error:
         raise ValueError(
-            f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}); mend it"
+            f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}); "
+            "it allows no comments, code fences or commas after the last item"
         ) from error
     level = values
     for _ in range(limits.MAX_JSON_DEPTH + 1):

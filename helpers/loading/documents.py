@@ -174,6 +174,8 @@ def _table_texts(entry: Entry, columns: Sequence[Column], encoding: str | None) 
         rows = read_table(entry.path, columns, encoding)
     if not rows:
         warn(f"{entry.name}: the table has no rows")
+    elif ID.key not in rows[0].cells:
+        warn(f"{entry.name}: no id column was found, so its rows are numbered")
     return row_texts(rows, entry.name)
 
 

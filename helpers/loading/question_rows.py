@@ -1,10 +1,9 @@
 """A user's table of questions, with its labels matched to the documents."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from helpers.loading.cells import as_id, as_ids, as_label, as_text, is_blank
+from helpers.loading.cells import as_id, as_ids, as_label, as_text, as_whole_number, is_blank
 from helpers.loading.columns import Column
 from helpers.loading.decoding import parse_json
 from helpers.loading.errors import naming, warn
@@ -26,7 +25,7 @@ class DocumentIds:
     """Finds the document that a label means. A CSV file's "7" is a JSON file's 7, never "007"."""
 
     def __init__(self, doc_ids: Sequence[Any]) -> None:
-        self.by_spelling = {unicodedata.normalize("NFC", str(each)): each for each in doc_ids}
+        self.by_spelling = {as_label(each): each for each in doc_ids}
         self._unknown: dict[Any, None] = {}
         self._any_known = False
 
@@ -68,15 +67,6 @@ def read_questions(rows: Sequence[Row], texts: dict[Any, str]) -> list[Question]
     return list(questions.values())
 
 
-def as_grade(cell: Any) -> int:
-    try:
-        if float(cell).is_integer():
-            return int(float(cell))
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"expected a whole number, not {cell!r:.40}")
-
-
 def _with_labels(
     question: Question, cells: dict[str, Any], ids: DocumentIds, texts: dict[Any, str]
 ) -> Question:
@@ -87,11 +77,13 @@ def _with_labels(
     if isinstance(cell, dict):
         # Parquet gives every row every key, with nothing under those that it lacks.
         added = {
-            as_id(label): as_grade(grade) for label, grade in cell.items() if grade is not None
+            as_id(label): as_whole_number(grade)
+            for label, grade in cell.items()
+            if grade is not None
         }
     else:
         labels = as_ids(cell, ids.by_spelling)
-        added = {label: as_grade(cells.get(GRADE.key, 1)) for label in labels}
+        added = {label: as_whole_number(cells.get(GRADE.key, 1)) for label in labels}
     grades = dict(before) if isinstance(before, dict) else dict.fromkeys(before, 1)
     grades |= {ids.find(label): grade for label, grade in added.items()}
     answers = list(dict.fromkeys([*question.answers, *_answers(cells.get(ANSWER.key))]))
@@ -99,7 +91,7 @@ def _with_labels(
         relevant_doc_ids=list(grades) if set(grades.values()) <= {1} else grades, answers=answers
     )
     if question.start is None and answers:
-        stated = None if is_blank(cells.get(START.key)) else as_grade(cells[START.key])
+        stated = None if is_blank(cells.get(START.key)) else as_whole_number(cells[START.key])
         for doc_id in (doc_id for doc_id, grade in grades.items() if grade > 0):
             text = texts.get(doc_id, "")
             # Without a stated offset, only an answer that occurs once has a known place.

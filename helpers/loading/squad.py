@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from helpers.loading.cells import as_whole_number
 from helpers.loading.decoding import whole_characters
 from helpers.loading.errors import naming
 from helpers.loading.questions import Question, locate
@@ -53,7 +54,7 @@ def _question(entry: Any, default_id: str, doc_id: str, text: str) -> Question:
     labels = [(answer, label) for answer, label in labels if answer.strip()]
     answers = list(dict.fromkeys(answer for answer, _ in labels))
     for answer, label in labels:
-        near = max(0, _field(label, "answer_start", int, default=0))
+        near = max(0, as_whole_number(label.get("answer_start") or 0))
         if span := locate(answer, text, near):
             answers.sort(key=lambda other: other != answer)
             return Question(query_id, query_text, [doc_id], answers, doc_id, *span)

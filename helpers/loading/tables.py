@@ -53,8 +53,14 @@ def _find_header(lines: Sequence[_Line], columns: Sequence[Column]) -> tuple[tup
         found = find_columns(line.cells, columns)
         # With no header in sight, the first row of several cells is the one to show in the error.
         ranks.append((has_required(found, columns), len(found), len(line.cells) > 1))
-    best = max(ranks, default=(False, 0, False))
-    return best, ranks.index(best) if ranks else 0
+    if not ranks:
+        return (False, 0, False), 0
+    best = ranks.index(max(ranks))
+    # One matching cell below a row as full as its own is data that happens to say "text".
+    filled = [sum(not is_blank(cell) for cell in line.cells) for line in lines[: best + 1]]
+    if ranks[best][1] == 1 and filled[best] > 1:
+        best = next(row for row, count in enumerate(filled) if count >= filled[best])
+    return ranks[best], best
 
 
 def _rows_below_header(
@@ -73,8 +79,8 @@ def _rows_below_header(
             continue
         if delimited and (len(cells) < needed or not all(map(is_blank, cells[width:]))):
             raise ValueError(
-                f"{place} has {len(cells)} fields and the header {width}; "
-                "put quotes around text that holds a separator or a line break"
+                f"{place} ({cells[0]!r:.20}) has {len(cells)} fields and the header {width}; "
+                "remove it, or put quotes around text that holds a separator or a line break"
             )
         row = {key: cells[at] if at < len(cells) else None for key, at in places.items()}
         rows.append(Row(place, {k: v.strip(" ") if type(v) is str else v for k, v in row.items()}))
