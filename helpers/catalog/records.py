@@ -56,7 +56,7 @@ def checked_products(products: Iterable[Product]) -> list[Product]:
     return listed
 
 
-def checked_baskets(orders: Iterable[Order]) -> list[set[str]]:
+def checked_baskets(orders: Iterable[Order]) -> list[tuple[str, ...]]:
     """The distinct product ids of each order, copied."""
     baskets = []
     for row, order in enumerate(_records(orders, "orders", Order)):
@@ -64,14 +64,14 @@ def checked_baskets(orders: Iterable[Order]) -> list[set[str]]:
         if isinstance(ids, (str, bytes)):
             raise TypeError(f"orders has the product_ids {ids!r} in row {row}; wrap it in a list")
         try:
-            baskets.append(set(ids))
+            baskets.append(tuple(dict.fromkeys(ids)))
         except TypeError as error:
             raise TypeError(
                 f"orders has unusable product_ids in row {row} ({error}); use a list of strings"
             ) from error
     missing = set(filter(_is_missing, set().union(*baskets)))
     if missing:
-        row = next(row for row, basket in enumerate(baskets) if basket & missing)
+        row = next(row for row, basket in enumerate(baskets) if missing.intersection(basket))
         raise ValueError(f"orders has a missing product id in row {row}; remove it or fill it in")
     return baskets
 

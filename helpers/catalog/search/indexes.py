@@ -36,7 +36,6 @@ class Indexes:
 
     bitmaps: dict[str, Bitmap]
     categories: dict[str, Term]
-    id_order: dict[str, int]
     best_sellers: dict[str, Ranking]
 
     def __repr__(self) -> str:
@@ -51,8 +50,7 @@ def rebuild(products: Iterable[Product], orders: Iterable[Order]) -> Indexes:
     postings = build_postings(map(product_tokens, by_price))
     in_category = build_postings([product.category] for product in by_price)
     category_bitmaps = build_bitmaps(in_category, len(by_price))
-    id_order = partners.build_id_order(baskets)
-    orders_of = partners.build_orders_of(baskets, id_order)
+    orders_of = partners.build_orders_of(baskets)
     return Indexes(
         products=by_price,
         prices=[product.price for product in by_price],
@@ -60,8 +58,7 @@ def rebuild(products: Iterable[Product], orders: Iterable[Order]) -> Indexes:
         orders_of=orders_of,
         bitmaps=build_bitmaps(postings, len(by_price)),
         categories={name: (at, category_bitmaps.get(name)) for name, at in in_category.items()},
-        id_order=id_order,
-        best_sellers=partners.rank_best_sellers(orders_of, id_order),
+        best_sellers=partners.rank_best_sellers(orders_of),
     )
 
 
@@ -122,7 +119,7 @@ def cooccurrence_recommend(
         return []
     if top_k <= partners.KEPT_PARTNERS and product_id in indexes.best_sellers:
         return indexes.best_sellers[product_id][:top_k]
-    return partners.rank_partners(product_id, baskets, indexes.id_order, top_k)
+    return partners.rank_partners(product_id, baskets, top_k)
 
 
 def _as_int(top_k: Any) -> int:
