@@ -4,39 +4,50 @@ import functools
 from contextlib import suppress
 
 from helpers.course.compare import difference
-from helpers.course.exercise import Exercise, Mistake
-from helpers.course.trials import Trial, all_cases, try_cases
+from helpers.course.exercise import Case, Exercise, Mistake
+from helpers.course.trials import Trial, try_case
 
 
-def recognise(
-    exercise: Exercise, trials: list[Trial], seed: int
-) -> tuple[Mistake | None, list[Trial]]:
+def recognise(exercise: Exercise, trials: list[Trial]) -> tuple[Mistake | None, list[Trial]]:
     """The mistake that best explains the failures, and the failures that it explains.
 
     A mistake is named only where the cases that speak for it outnumber those against it:
     a wrong diagnosis is worse than none.
     """
     failures = [trial for trial in trials if trial.problem]
-    passes_some = len(failures) < len(trials)
+    passes = [trial for trial in trials if not trial.problem]
     best, explained, best_margin = None, failures, 0.0
     for mistake in exercise.mistakes:
-        alike, against = [], 0.0
-        for mine, theirs in zip(trials, mistake_trials(exercise, mistake, seed), strict=False):
-            if mine.problem and theirs.problem and _alike(exercise, mine, theirs, passes_some):
-                alike.append(mine)
-            elif mine.problem and _shows_symptom(mistake, mine):
-                alike.append(mine)
-                against += 0.01  # an exact match with another mistake wins
-            elif mine.problem or (theirs.problem and not mistake.symptom):
-                against += 1
-        if len(alike) - against > best_margin:
-            best, explained, best_margin = mistake, alike, len(alike) - against
+        alike, margin = _weigh(exercise, mistake, failures, passes, best_margin)
+        if margin > best_margin:
+            best, explained, best_margin = mistake, alike, margin
     return best, explained
 
 
-@functools.lru_cache(maxsize=512)
-def mistake_trials(exercise: Exercise, mistake: Mistake, seed: int) -> list[Trial]:
-    return try_cases(exercise, mistake.answer, all_cases(exercise, seed))
+def _weigh(
+    exercise: Exercise, mistake: Mistake, failures: list[Trial], passes: list[Trial], to_beat: float
+) -> tuple[list[Trial], float]:
+    """Cases for the mistake less cases against, counted down from the best that it could reach."""
+    alike, margin = [], float(len(failures))
+    for mine in failures + ([] if mistake.symptom else passes):
+        if margin <= to_beat:
+            break
+        theirs = _mistake_trial(exercise, mistake, mine.case)
+        if not mine.problem:
+            margin -= bool(theirs.problem)
+        elif theirs.problem and _alike(exercise, mine, theirs, bool(passes)):
+            alike.append(mine)
+        elif _shows_symptom(mistake, mine):
+            alike.append(mine)
+            margin -= 0.01  # so that an exact match with another mistake wins
+        else:
+            margin -= len(failures) if theirs.outcome.stopped else 2
+    return alike, margin
+
+
+@functools.lru_cache(maxsize=4096)
+def _mistake_trial(exercise: Exercise, mistake: Mistake, case: Case) -> Trial:
+    return try_case(exercise, mistake.answer, case)
 
 
 def _alike(exercise: Exercise, mine: Trial, theirs: Trial, passes_some: bool) -> bool:

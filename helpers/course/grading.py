@@ -3,11 +3,18 @@
 from typing import Any
 
 from helpers.course.describe import describe
-from helpers.course.diagnosis import mistake_trials, recognise
+from helpers.course.diagnosis import recognise
 from helpers.course.exercise import Exercise, Function, Scaling
 from helpers.course.result import Result
 from helpers.course.syllabus import find_exercise
-from helpers.course.trials import Trial, all_cases, argument_names, scaling_cases, try_cases
+from helpers.course.trials import (
+    Trial,
+    all_cases,
+    argument_names,
+    scaling_cases,
+    try_case,
+    try_cases,
+)
 
 
 def grade(exercise_id: str, answer: Any) -> Result:
@@ -30,7 +37,7 @@ def grade_exercise(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         return blank
     passed = sum(not trial.problem for trial in trials)
     if passed < len(cases):
-        mistake, explained = recognise(exercise, trials, seed)
+        mistake, explained = recognise(exercise, trials)
         if trials[-1].outcome.stopped and trials[-1] not in explained:
             mistake = None
         shown = trials[-1:] if trials[-1].outcome.stopped else explained
@@ -39,15 +46,24 @@ def grade_exercise(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         return _failure(exercise, headline, smallest, mistake.explanation if mistake else None)
 
     for scaling in exercise.scaling:
-        if failure := _scaling_failure(exercise, scaling, answer, seed):
+        if failure := _scaling_failure(exercise, scaling, answer):
             return failure
     used_reference = any(trial.outcome.used_reference for trial in trials)
     return Result(exercise.id, "passed", f"all {passed} cases pass", used_reference=used_reference)
 
 
-def _scaling_failure(
-    exercise: Exercise, scaling: Scaling, answer: Function, seed: int
-) -> Result | None:
+def accepts(exercise: Exercise, answer: Function) -> bool:
+    """The verdict of `grade_exercise` alone, reached at the first failure and with no diagnosis."""
+    return _passes_cases(exercise, answer) and not any(
+        _scaling_failure(exercise, scaling, answer) for scaling in exercise.scaling
+    )
+
+
+def _passes_cases(exercise: Exercise, answer: Function) -> bool:
+    return not any(try_case(exercise, answer, case).problem for case in all_cases(exercise, 0))
+
+
+def _scaling_failure(exercise: Exercise, scaling: Scaling, answer: Function) -> Result | None:
     trials = try_cases(exercise, answer, scaling_cases(exercise, scaling))
     for trial in trials:
         if trial.problem and not trial.outcome.stopped:
@@ -57,10 +73,10 @@ def _scaling_failure(
     slow_mistakes = (
         mistake.explanation
         for mistake in exercise.mistakes
-        if not any(trial.problem for trial in mistake_trials(exercise, mistake, seed))
-        and _grows_too_fast(
+        if _grows_too_fast(
             scaling, try_cases(exercise, mistake.answer, scaling_cases(exercise, scaling))
         )
+        and _passes_cases(exercise, mistake.answer)
     )
     return Result(
         exercise.id,

@@ -14,7 +14,7 @@ from helpers.course.result import MARKS, CheckFailed, Result
 from helpers.course.running import MOST_SECONDS
 from helpers.course.saved_answers import answer_source, code_cells, define, read_notebook
 from helpers.course.syllabus import LESSONS, Lesson, find_lesson, locate
-from helpers.course.trials import try_cases
+from helpers.course.trials import try_case
 from helpers.course.watchdog import Stopped, call_within
 from helpers.resources import NOTEBOOKS_DIR
 
@@ -108,7 +108,7 @@ def worked_examples(exercise_id: str) -> None:
         raise ValueError(f"{exercise_id} has no worked examples")
 
     def verdicts(answer: Function) -> list[str]:
-        trials = [try_cases(exercise, answer, (case,))[0] for case in cases]
+        trials = [try_case(exercise, answer, case) for case in cases]
         return ["failed" if trial.problem else "passed" for trial in trials]
 
     reference, yours = verdicts(exercise.reference), ["blank"] * len(cases)

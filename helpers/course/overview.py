@@ -105,8 +105,10 @@ def _picture(overview: Overview) -> str:
             f'<text x="{320 + 20 * n}" y="{y}" fill="{colours[status]}">{MARKS[status]}</text>'
             for n, status in enumerate(statuses.values())
         ]
+    height = 48 + 22 * len(overview.statuses)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{48 + 22 * len(overview.statuses)}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{height}" '
         'font-family="sans-serif" font-size="14" fill="#222">'
-        f'<rect width="100%" height="100%" rx="6" fill="#f4f4f4"/>{"".join(parts)}</svg>{_PICTURE_MARK}'
+        '<rect width="100%" height="100%" rx="6" fill="#f4f4f4"/>'
+        f"{''.join(parts)}</svg>{_PICTURE_MARK}"
     )

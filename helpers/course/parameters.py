@@ -28,7 +28,7 @@ def check_parameters(parameters: Mapping[str, Any]) -> None:
             raise ValueError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
         elif name in _TEXTS and not isinstance(value, str | os.PathLike | None):
             raise TypeError(
-                f"{name} must be text, not {value!r}; with papermill, pass it with -r in place of -p"
+                f"{name} must be text, not {value!r}; give it to papermill with -r, not -p"
             )
     size, overlap = parameters.get("CHUNK_SIZE"), parameters.get("OVERLAP")
     if size is not None and overlap is not None and overlap >= size:

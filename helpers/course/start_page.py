@@ -10,9 +10,9 @@ START_PAGE = "START_HERE.ipynb"
 _WELCOME = """\
 # RAG Workbook
 
-You will build retrieval-augmented generation (RAG) and catalog search yourself, one small function \
-at a time. **[Open lesson 01](01_chunking.ipynb)** and press **Shift+Enter** to run each cell. \
-If NumPy or pandas feel rusty, do [the drills](00_numpy_and_pandas.ipynb) first."""
+You will build retrieval-augmented generation (RAG) and catalog search yourself, one small \
+function at a time. **[Open lesson 01](01_chunking.ipynb)** and press **Shift+Enter** to run \
+each cell. If NumPy or pandas feel rusty, do [the drills](00_numpy_and_pandas.ipynb) first."""
 
 _MAP = """\
 ## The course
@@ -31,7 +31,7 @@ The other rounds are `rag` and `catalog`.
 1. Replace `raise NotImplementedError` with your code, and run the cell.
 2. Run the `check(...)` below it. A failure shows the smallest input that goes wrong, and names \
 the mistake if it is a common one.
-3. Stuck? Open one hint at a time. Or go on: the lesson uses the reference until your function passes.
+3. Stuck? Open one hint at a time. Or go on: the lesson uses the reference until yours passes.
 
 The picture above is redrawn after each check; reload this page to see it. \
 Run the cell below for every exercise by name."""

@@ -35,13 +35,17 @@ def scaling_cases(exercise: Exercise, scaling: Scaling) -> tuple[Case, ...]:
     )
 
 
+def try_case(exercise: Exercise, answer: Function, case: Case) -> Trial:
+    outcome = run_answer(exercise, answer, case.args)
+    return Trial(case, outcome, _problem(exercise, case, outcome))
+
+
 def try_cases(exercise: Exercise, answer: Function, cases: tuple[Case, ...]) -> list[Trial]:
     """A trial for each case, up to the first that had to be stopped."""
     trials = []
     for case in cases:
-        outcome = run_answer(exercise, answer, case.args)
-        trials.append(Trial(case, outcome, _problem(exercise, case, outcome)))
-        if outcome.stopped:
+        trials.append(try_case(exercise, answer, case))
+        if trials[-1].outcome.stopped:
             break
     return trials
 

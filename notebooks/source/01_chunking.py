@@ -1,0 +1,343 @@
+# %% [markdown]
+# # 01 · Chunking
+#
+# **Goal:** cut documents into overlapping pieces that remember exactly where they came from.
+# About 45 minutes.
+#
+# *Retrieval-augmented generation* (RAG) answers a question in two steps: find the passages that
+# bear on it, then hand only those to a language model. A whole contract is too long to hand over
+# and too varied to match one question, so the first job is to cut it into **chunks**. Every later
+# step works on chunks, and a citation is only as good as the chunk's offsets.
+#
+# **How this works.** Run each cell with **Shift+Enter**. In an exercise, replace
+# `raise NotImplementedError` with your code, run that cell, then run the `check` below it. If you
+# are stuck, open one hint at a time, or go on: the lesson uses the tested *reference* code until
+# yours passes. Rules marked **Given** come from the interview problem; those marked **Ours** are
+# this course's choices where the problem is silent. One rule holds everywhere: never change your
+# function's inputs.
+
+# %% tags=["parameters"]
+STRICT = False  # True makes a blank or a failure raise
+CHUNK_SIZE = 500
+OVERLAP = 100
+K = 3
+
+# %%
+import numpy as np
+import pandas as pd
+
+from helpers import chunking, datasets, embedding, evaluation, retrieval
+from helpers.course import begin, check, finish, record_scores, use
+from helpers.course.plots import chunking as plots
+
+begin("01_chunking", STRICT=STRICT, CHUNK_SIZE=CHUNK_SIZE, OVERLAP=OVERLAP, K=K)
+
+# %% [markdown]
+# ## Ask first
+#
+# The interview's brief is vague on purpose. Good candidates ask before they type.
+#
+# | Ask | Why it matters | This course's answer |
+# |:--|:--|:--|
+# | What comes in, and what goes out? | It fixes the signature. | A table of documents in, a table of chunks out. |
+# | What size do documents run to? | It decides whether one fits in memory. | From empty to a few hundred pages. |
+# | Is size in characters or tokens? | Models count tokens, which are word pieces. | Characters: about four make an English token. |
+# | May a chunk cut a sentence? | Fixed cuts are simple; natural ones read better. | Yes at first. Exercise 3 does better. |
+#
+# ## See it by eye
+#
+# Cut a text every 40 characters, and look for the length of the warranty.
+
+# %%
+note = "Returns are free. The warranty lasts 24 months.\n\nKeep your receipt. We repair or replace."
+
+[note[start : start + 40] for start in range(0, len(note), 40)]
+
+# %% [markdown]
+# "24 months" is cut in two, so no chunk can answer "how long is the warranty?". The usual cure is
+# **overlap**: each chunk begins a little before the previous one ended.
+#
+# ## Exercise 1: spans for one text
+#
+# Work out the positions first, and slice later. A **span** is a pair `(start, end)` which, like a
+# Python slice, includes `start` and leaves out `end`.
+#
+# ```text
+# position  0 1 2 3 4 5 6 7 8 9      chunk_spans(length=10, size=4, overlap=1)
+# (0, 4)    ■ ■ ■ ■
+# (3, 7)          ■ ■ ■ ■            → [(0, 4), (3, 7), (6, 10)]
+# (6, 10)               ■ ■ ■ ■
+# ```
+#
+# - **Given:** chunks have a fixed `size`, and neighbours share `overlap` characters. The last chunk
+#   may be shorter. A text shorter than `size` is one chunk, and an empty text has none.
+# - **Ours:** the first start is 0, and no `end` passes `length`. Stop at the first chunk that reaches
+#   the end: above, there is no `(9, 10)`, which would lie inside the chunk before it.
+# - You may assume `0 <= overlap < size`.
+
+
+# %%
+def chunk_spans(length: int, size: int, overlap: int) -> list[tuple[int, int]]:
+    """The (start, end) of each chunk of a text of this length."""
+    # BEGIN SOLUTION
+    spans = []
+    for start in range(0, length, size - overlap):
+        end = min(start + size, length)
+        spans.append((start, end))
+        if end == length:
+            break
+    return spans
+    # END SOLUTION
+
+
+# %%
+check("chunk_spans", chunk_spans)
+
+# %% [markdown]
+# `use` hands over your function once it has passed, and the reference until then. With overlap,
+# the second chunk holds "24 months" whole. The price is that some text is stored twice.
+
+# %%
+spans_of = use("chunk_spans")
+ways = {"no overlap": spans_of(len(note), 40, 0), "overlap 15": spans_of(len(note), 40, 15)}
+plots.chunks_over_text(note, ways)
+
+# %% [markdown]
+# ## Exercise 2: a table of chunks
+#
+# This is the interview's own task. `docs` is a DataFrame with the columns `doc_id` and `text`.
+# Return one row for each chunk, in document order. With `size=4, overlap=1`:
+#
+# ```text
+# doc_id  text              chunk_id  doc_id  start  end  text
+# a       "abcdefg"         a#0       a       0      4    "abcd"
+# b       None         →    a#1       a       3      7    "defg"
+# c       "xyz"             c#0       c       0      3    "xyz"
+# ```
+#
+# - **Given:** empty and missing text is handled. Ids are stable. The table is not grown row by row,
+#   because each added row would copy all the rows before it.
+# - **Ours:** the spans are those of exercise 1, and you may call your `chunk_spans`.
+#   `doc_text[start:end] == text` always holds, so don't strip or clean the text.
+# - **Ours:** `chunk_id` is `"{doc_id}#{n}"`, with `n` from 0 in each document, so that editing one
+#   document renames no other's chunks. `doc_id` keeps its type: `7` stays a number.
+# - **Ours:** `None`, `NaN`, `pd.NA`, empty and whitespace-only documents give no rows. A result
+#   without rows still has the five columns. `docs` may have any index.
+
+
+# %%
+def chunk_documents(docs: pd.DataFrame, size: int, overlap: int) -> pd.DataFrame:
+    """One row a chunk: chunk_id, doc_id, start, end, text."""
+    # BEGIN SOLUTION
+    rows = []
+    for doc_id, text in zip(docs["doc_id"], docs["text"], strict=True):
+        if not isinstance(text, str) or not text.strip():
+            continue
+        for n, (start, end) in enumerate(chunk_spans(len(text), size, overlap)):
+            rows.append((f"{doc_id}#{n}", doc_id, start, end, text[start:end]))
+    return pd.DataFrame(rows, columns=["chunk_id", "doc_id", "start", "end", "text"])
+    # END SOLUTION
+
+
+# %%
+check("chunk_documents", chunk_documents)
+
+# %% [markdown]
+# Now real text: ten State of the Union addresses, from 1803 to 2002. The next lessons search them.
+
+# %%
+addresses = datasets.load_addresses()
+chunker = use("chunk_documents")
+chunks = chunker(addresses.docs, CHUNK_SIZE, OVERLAP)
+
+print(f"{len(addresses.docs)} addresses became {len(chunks)} chunks")
+chunks.head(4)
+
+# %% [markdown]
+# ## Exercise 3: end where the writer did
+#
+# Those chunks begin in the middle of words. A kinder cut treats `size` as a limit, and backs up to
+# the best natural end before it. Write the function that picks the end of one chunk.
+#
+# All the rules are **Ours**. If the rest of the text fits in `size`, return `len(text)`. Otherwise
+# consider each `end` with `start < end <= start + size`, and return the **last** one of the best kind
+# that occurs:
+#
+# | Preference | Kind | `end` is one when |
+# |:--|:--|:--|
+# | 1 | paragraph end | it is a word end, and `"\n\n"` starts at `end` |
+# | 2 | sentence end | it is a word end, and `text[end - 1]` is `.`, `!` or `?` |
+# | 3 | word end | `text[end - 1]` is not whitespace, and `text[end]` is |
+#
+# If there is none, one long word fills the window: cut it at `start + size`.
+#
+# ```text
+# natural_end("Hi. Go on. Then stop.", start=0, size=17) → 10      the chunk is "Hi. Go on."
+# natural_end("pay 3.50 now or later", start=0, size=14) → 12      the chunk is "pay 3.50 now"
+# ```
+
+
+# %%
+def natural_end(text: str, start: int, size: int) -> int:
+    """Where the chunk that begins at `start` should end."""
+    # BEGIN SOLUTION
+    limit = start + size
+    if limit >= len(text):
+        return len(text)
+    window = range(start + 1, limit + 1)
+    words = [end for end in window if text[end].isspace() and not text[end - 1].isspace()]
+    sentences = [end for end in words if text[end - 1] in ".!?"]
+    paragraphs = [end for end in words if text.startswith("\n\n", end)]
+    return max(paragraphs or sentences or words or [limit])
+    # END SOLUTION
+
+
+# %%
+check("natural_end", natural_end)
+
+# %% [markdown]
+# Starting each chunk where the last one ended makes that a chunker. Here it keeps the whole
+# warranty sentence together without any overlap, but its chunks are uneven and there are more.
+
+# %%
+end_of = use("natural_end")
+natural = [(0, end_of(note, 0, 40))]
+while natural[-1][1] < len(note):
+    natural.append((natural[-1][1], end_of(note, natural[-1][1], 40)))
+
+plots.chunks_over_text(note, {"fixed": spans_of(len(note), 40, 0), "natural": natural})
+
+# %% [markdown]
+# ## Exercise 4: what will it cost?
+#
+# "We have a million documents. How many chunks is that?" You should be able to say without cutting
+# any. Each chunk needs a vector in memory, and each character in a chunk must be read by a model.
+#
+# `lengths` is a NumPy array of document lengths. Return two totals for exercise 1's spans: the
+# number of chunks, and the number of characters in them, counting overlaps each time.
+#
+# ```text
+# chunking_cost(np.array([10, 3, 0]), size=4, overlap=1) → (4, 15)    4+4+4, then 3, then nothing
+# ```
+#
+# - **Ours:** use arithmetic on the whole array, with no Python loop over documents or chunks. The
+#   check counts the lines that you run; it never uses a clock. `lengths` may be empty.
+
+
+# %%
+def chunking_cost(lengths: np.ndarray, size: int, overlap: int) -> tuple[int, int]:
+    """(number of chunks, number of characters in all chunks)."""
+    # BEGIN SOLUTION
+    lengths = lengths[lengths > 0]
+    further = np.maximum(0, np.ceil((lengths - size) / (size - overlap))).sum()
+    return int(len(lengths) + further), int(lengths.sum() + further * overlap)
+    # END SOLUTION
+
+
+# %%
+check("chunking_cost", chunking_cost)
+
+# %%
+cost_of = use("chunking_cost")
+million = np.full(1_000_000, 20_000)  # about seven pages each
+count, characters = cost_of(million, CHUNK_SIZE, OVERLAP)
+
+print(f"{count:,.0f} chunks, holding {characters / million.sum():.2f} times the original text")
+print(f"{count * 384 * 4 / 1e9:.0f} GB of vectors, at 384 four-byte numbers a chunk")
+
+# %% [markdown]
+# ## Which size and overlap?
+#
+# Measure it. The course has a made-up shop's manuals, policies and contracts, with 50 questions
+# whose answers' offsets are known (they are model-labelled). For each setting we cut the documents
+# with your chunker, search the chunks, and count a **hit** when one of the top `K` holds the whole
+# answer. The search is borrowed for now: you build it in lessons 02 and 03. It uses `lsa`, the
+# quick and rough one of the course's two ways to compare texts.
+
+# %%
+shop = datasets.load_shop()
+lengths = shop.docs["text"].str.len().to_numpy()
+embed = embedding.get_embedder("lsa", corpus=chunking.chunk_documents(shop.docs)["text"].tolist())
+question_vectors = embed(shop.questions["query_text"].tolist())
+answers = list(shop.questions[["doc_id", "start", "end"]].itertuples(index=False))
+
+
+def measure(size: int, overlap_share: float) -> dict[str, float]:
+    overlap = int(size * overlap_share)
+    pieces = chunker(shop.docs, size, overlap)
+    top, _ = retrieval.VectorIndex(embed(pieces["text"].tolist())).search(question_vectors, K)
+    covers = np.array([evaluation.covers_answer(pieces, *answer) for answer in answers])
+    return {
+        "size": size,
+        "overlap_share": overlap_share,
+        "whole": covers.any(axis=1).mean(),
+        "hit_rate": np.take_along_axis(covers, top, axis=1).any(axis=1).mean(),
+        "stored": cost_of(lengths, size, overlap)[1] / lengths.sum(),
+    }
+
+
+sizes, shares = (100, 200, 400, 800, 1600), (0.0, 0.2, 0.5)
+sweep = pd.DataFrame([measure(size, share) for size in sizes for share in shares])
+plots.hit_rate_and_cost(sweep, K)
+sweep.pivot(index="overlap_share", columns="size", values="hit_rate").round(2)
+
+# %% [markdown]
+# Read the panels from left to right (the figures are for `K = 3`):
+#
+# - **A little overlap does nearly all the good.** Without it, small chunks cut many answers in two.
+#   At 20% almost none is cut. Going on to 50% finds no more answers overall, and you store up to
+#   twice the text.
+# - **Larger chunks win here, partly by cheating.** Three chunks of 1,600 characters are a sixth of
+#   this whole corpus, so luck alone finds more. You pay for that in every prompt, and a citation
+#   then points at half a page. Models also have a limit: the one in lesson 02 reads about 1,000
+#   characters of a chunk and ignores the rest.
+# - **Fifty questions are few.** One question moves the hit rate by 0.02, so don't read much into
+#   small gaps. Lesson 04 shows how to tell a gap from luck.
+#
+# The course settles on 500 characters with an overlap of 100. That is a starting point, not a law.
+#
+# ## Beside the reference
+#
+# `helpers.chunking` is the version that you would ship. It gives the same chunks as yours.
+
+# %%
+reference = chunking.chunk_documents(addresses.docs, CHUNK_SIZE, OVERLAP)
+same = chunks[reference.columns].to_numpy().tolist() == reference.to_numpy().tolist()
+print("same chunks:", same)
+
+by_sentence = chunking.chunk_documents(addresses.docs, CHUNK_SIZE, OVERLAP, boundary="sentence")
+try:
+    chunking.chunk_documents(addresses.docs, size=100, overlap=100)
+except ValueError as error:
+    print("refused:", error)
+
+record_scores({"fixed chunks": len(chunks), "sentence-aware chunks": len(by_sentence)})
+
+# %% [markdown]
+# What it adds, and why:
+#
+# - **It refuses input that would go wrong quietly:** an overlap with which chunks never advance, a
+#   missing id, or two ids such as `7` and `"7"` that would share a `chunk_id`.
+# - **It computes all offsets at once,** with exercise 4's formula and `np.repeat`.
+# - **`boundary="sentence"`** is exercise 3 with overlap. It also knows that "Mr." ends no sentence,
+#   and that "。" does.
+#
+# ## What it costs
+#
+# For `n` characters there are about `n / (size - overlap)` chunks, and time and memory grow as
+# `n × size / (size - overlap)`. That is linear in the corpus, but it explodes as the overlap nears
+# the size: 90% overlap stores everything ten times.
+#
+# ## In the interview
+#
+# > "I'll cut fixed windows of 500 characters, with 100 of overlap so that a fact on a boundary
+# > survives in one of them. I compute offsets instead of searching for them, so every chunk can be
+# > cited exactly. Ids are the document id plus a counter, so re-indexing one document leaves the
+# > others alone. Missing and blank text gives no rows, and I build the DataFrame once. With labelled
+# > questions I'd tune size and overlap against hit rate and prompt cost, and try sentence ends."
+
+# %%
+finish()
+
+# %% [markdown]
+# **Next:** [02 · Embedding](02_embedding.ipynb) turns each chunk into a vector.
