@@ -62,6 +62,7 @@ def _ask(args: argparse.Namespace) -> int:
             "notices": notices,
         }
         if args.verify:
+            result["judge"] = settings.judge
             result["claims"] = pipeline.verify(answer).to_dict("records")
     if args.json:
         print(json.dumps(result, indent=2))
@@ -83,7 +84,10 @@ def _as_text(result: dict[str, Any], generator: str) -> str:
         lines.append(f"Cited, but not among the sources: {plain(', '.join(result['invalid_ids']))}")
     if claims:
         supported = sum(claim["supported"] for claim in claims)
-        lines.append(f"Sentences supported by what they cite: {supported} of {len(claims)}.")
+        lines.append(
+            f"The {result['judge']} judge found {supported} of {len(claims)} sentences in what "
+            "they cite. It can miss a true paraphrase."
+        )
     return "\n".join([*lines, f"Answered by the {plain(generator)}."])
 
 

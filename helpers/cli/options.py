@@ -14,8 +14,9 @@ CHOICES = {
     "embedder": ("minilm", "lsa", "server"),
     "search": ("hybrid", "dense", "keyword"),
     "fusion": ("score", "rank"),
-    "index": ("exact", "ivf", "faiss", "milvus"),
+    "index": ("exact", "ivf", "quantised", "faiss", "milvus"),
     "generator": ("extractive", "local", "server"),
+    "judge": ("details", "overlap", "embedding", "entailment"),
 }
 
 
@@ -72,7 +73,7 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
     add("--min-score", **real, help="least cosine of a source (default: the embedder's own)")
     add("--max-chars", **count, help="most characters in the prompt (default: 4000)")
     add("--verify", action="store_true", help="check each sentence against the chunks it cites")
-    add("--judge", metavar="NAME", help="for --verify: details, overlap, embedding or entailment")
+    _add_choice(group, "judge", "how --verify checks; entailment needs the models extra")
 
 
 def _add_choice(group: argparse._ArgumentGroup, name: str, meaning: str) -> None:
@@ -98,7 +99,7 @@ def chosen_settings(args: argparse.Namespace) -> "Settings":
     if args.generator == "server" and not (args.base_url and args.model):
         raise ValueError("--generator server needs --base-url and --model")
     given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    given["judge"] = (args.judge or "details") if args.verify else None
+    given["judge"] = (args.judge or CHOICES["judge"][0]) if args.verify else None
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     return Settings(**chosen)
 

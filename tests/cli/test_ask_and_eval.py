@@ -11,8 +11,10 @@ from helpers import pipeline
 from helpers.cli import main
 from helpers.cli.options import CHOICES
 from helpers.embedding import EMBEDDERS
+from helpers.faithfulness import JUDGES, get_judge
 from helpers.generation import GENERATORS
 from helpers.retrieval import FUSIONS, SEARCHES
+from helpers.scaling import INDEXES
 from tests.sample_files import pdf_bytes
 
 KETTLE = "The kettle QX-4410 holds two litres of water."
@@ -136,8 +138,10 @@ def test_every_retrieval_option_reaches_the_retriever(run, monkeypatch, command)
 
 def test_the_help_lists_the_real_choices_with_the_default_first():
     real = {"embedder": EMBEDDERS, "generator": GENERATORS, "search": SEARCHES, "fusion": FUSIONS}
+    real |= {"index": INDEXES, "judge": JUDGES}
     assert all(set(CHOICES[name]) == set(choices) for name, choices in real.items())
-    assert all(getattr(pipeline.Settings, name) == each[0] for name, each in CHOICES.items())
+    defaults = pipeline.Settings(judge=get_judge().name)
+    assert all(getattr(defaults, name) == each[0] for name, each in CHOICES.items())
 
 
 def test_eval_agrees_with_trec_eval_on_the_files_that_it_writes(run):
