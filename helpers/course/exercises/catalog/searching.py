@@ -1,0 +1,217 @@
+"""`text_search`: the right products, found without reading the catalog."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from helpers.catalog import Product, tokenize
+from helpers.catalog.search.indexes import Indexes, text_search
+from helpers.catalog.search.postings import first_shared
+from helpers.catalog.tokens import product_tokens
+from helpers.course.compare import difference
+from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling, worked_records
+from helpers.course.exercises.catalog.building import random_bound
+from helpers.course.exercises.catalog.counting import work_limit
+from helpers.course.exercises.catalog.shops import (
+    CATEGORIES,
+    ShownProduct,
+    counted,
+    indexed,
+    named,
+    random_products,
+    random_text,
+)
+
+_ALL = 10**9
+_DEFAULTS = {"category": None, "min_price": None, "max_price": None, "top_k": 10}
+
+
+def _call(products: list[Product], query: str, **options: Any) -> Arguments:
+    return indexed(products), query, *(_DEFAULTS | options).values()
+
+
+def _worked(record: dict[str, Any]) -> Case:
+    by_id = {fields["id"]: ShownProduct(**fields) for fields in record["products"]}
+    expected = [by_id[id_] for id_ in record["expected"]]
+    return Case(record["name"], _call(list(by_id.values()), **record["args"]), expected, True)
+
+
+def _random_call(rng: np.random.Generator) -> Arguments:
+    return _call(
+        random_products(rng),
+        random_text(rng, 0, 2),
+        category=str(rng.choice(CATEGORIES)) if rng.random() < 0.4 else None,
+        min_price=random_bound(rng) if rng.random() < 0.5 else None,
+        max_price=random_bound(rng),
+        top_k=int(rng.choice([1, 2, 3, 10])),
+    )
+
+
+def _compare(got: Any, expected: list[Product], args: Arguments) -> str | None:
+    if not isinstance(got, list | tuple) or not all(isinstance(item, Product) for item in got):
+        return "the result should be a list of the products themselves, not of ids or positions"
+    return difference([product.id for product in got], [product.id for product in expected])
+
+
+def _limit(query: str, explanation: str, options: Callable[[int], dict[str, int]]) -> Scaling:
+    """In a shop where everything is a big red tea cup, and only the two dearest are rare."""
+
+    def build(count: int) -> Arguments:
+        products = named(*["big red tea cup"] * (count - 2), *["big red tea cup rare"] * 2)
+        indexes, *rest = _call(products, query, top_k=3, **options(count))
+        return counted(indexes), *rest
+
+    return work_limit(build, explanation, "products")
+
+
+def _any_token(indexes: Indexes, query: str, *rest: Any) -> list[Product]:
+    category, low, high, top_k = rest
+    found = {
+        product
+        for word in tokenize(query) or [query]
+        for product in text_search(indexes, word, category, low, high, _ALL)
+    }
+    return [product for product in indexes.products if product in found][: max(top_k, 0)]
+
+
+def _cuts_first(
+    indexes: Indexes, query: str, category: str | None, low: Any, high: Any, top_k: int
+) -> list[Product]:
+    found = text_search(indexes, query, None, low, high, top_k)
+    return [product for product in found if category in (None, product.category)]
+
+
+def _skips_unknown(indexes: Indexes, query: str, *rest: Any) -> list[Product]:
+    known = [token for token in tokenize(query) if token in indexes.postings]
+    return text_search(indexes, " ".join(known) or query, *rest)
+
+
+def _excludes_max(
+    indexes: Indexes, query: str, category: str | None, low: Any, high: Any, top_k: int
+) -> list[Product]:
+    found = text_search(indexes, query, category, low, high, top_k)
+    return [product for product in found if product.price != high]
+
+
+def _finds_all_then_cuts(indexes: Indexes, *rest: Any) -> list[Product]:
+    query, category, low, high, top_k = rest
+    return text_search(indexes, query, category, low, high, _ALL)[: max(top_k, 0)]
+
+
+def _scans_until_full(indexes: Indexes, *rest: Any) -> list[Product]:
+    query, category, low, high, top_k = rest
+    tokens = set(tokenize(query))
+    found: list[Product] = []
+    for product in indexes.products:
+        if len(found) >= top_k or (query.strip() and not tokens):
+            break
+        in_range = (low is None or product.price >= low) and (high is None or product.price <= high)
+        if in_range and category in (None, product.category) and tokens <= product_tokens(product):
+            found.append(product)
+    return found
+
+
+_MIXED = [*named("cup", "cup"), ShownProduct("p3", "cup", "toys", 3)]
+_FREE = [ShownProduct("p0", "cup", "", 0), *named("cup")]
+_TIED: list[Product] = [ShownProduct(id_, "cup", "home", 5) for id_ in ("p2", "p3", "p1")]
+
+TEXT_SEARCH = Exercise(
+    id="text_search",
+    reference=text_search,
+    cases=(
+        *map(_worked, worked_records("SearchService.search")),
+        Case("every token is needed", _call(named("red", "red cup", "cup"), "cup red")),
+        Case(
+            "three tokens",
+            _call(named("red cup", "red tea", "tea cup", "red tea cup"), "red tea cup"),
+        ),
+        Case("a match past a list's end", _call(named("red", "red", "cup"), "red cup")),
+        Case("an unknown token", _call(named("cup"), "cup zebra")),
+        Case("whole words, in any case", _call(named("cups", "Cup"), "CUP, cup!")),
+        Case("a blank query", _call(named("cup", "pot", "tea"), " ", min_price=2)),
+        Case("an empty query", _call(named("cup", "pot"), "")),
+        Case("only punctuation", _call(named("cup"), "?!")),
+        Case("filter, then cut", _call(_MIXED, "cup", category="toys", top_k=1)),
+        Case("the category's case", _call(_MIXED, "cup", category="Toys")),
+        Case("an empty category", _call(_FREE, "cup", category="")),
+        Case("both ends of the range", _call(named(*["cup"] * 4), "cup", min_price=2, max_price=3)),
+        Case("a range upside down", _call(named(*["cup"] * 4), "cup", min_price=4, max_price=1)),
+        Case("max_price is 0", _call(_FREE, "cup", max_price=0)),
+        Case("equal prices", _call(_TIED, "cup", top_k=2)),
+        Case("more than ten", _call(named(*["cup"] * 13), "cup", top_k=12)),
+        Case("top_k is 0", _call(named("cup"), "cup", top_k=0)),
+        Case("top_k is negative", _call(named("cup", "cup"), "cup", top_k=-1)),
+        Case("no products", _call([], "")),
+    ),
+    generate=_random_call,
+    compare=_compare,
+    scaling=(
+        _limit(
+            "red cup",
+            "The three cheapest products match, so stop there. Turning a posting list into a set "
+            "reads all of it.",
+            lambda count: {},
+        ),
+        _limit(
+            "big red rare tea cup",
+            "Only two products are `rare`. Walk the shortest posting list, and look its positions "
+            "up in the others by bisection: `in` reads a list from its start.",
+            lambda count: {},
+        ),
+        _limit(
+            "cup",
+            "`min_price` rules out nearly everything. Bisect to the first position in range.",
+            lambda count: {"min_price": count - 5},
+        ),
+        _limit(
+            "cup",
+            "`max_price` rules out nearly everything. Stop at the last position in range.",
+            lambda count: {"max_price": 2},
+        ),
+        _limit("", "A blank query can stop at `top_k` too.", lambda count: {}),
+    ),
+    hints=(
+        "Positions follow price, so the first `top_k` matches that you meet are the answer. Deal "
+        "with the queries that find nothing, then choose one list of candidates to walk.",
+        "Sort the tokens' posting lists by length and walk the shortest. An unknown token's list "
+        "is empty. For a blank query, `range(len(indexes.products))` serves as the list.",
+        "With `start, stop` from `price_window`, the candidates run from "
+        "`bisect_left(shortest, start)` to `bisect_left(shortest, stop)`. Keep one if its category "
+        "fits and every other list `holds` it, and `break` when you have `top_k`.",
+    ),
+    mistakes=(
+        Mistake(_any_token, "Products with only some of the tokens match. Every token is needed."),
+        Mistake(
+            _cuts_first,
+            "The list is cut to `top_k` before the category is checked, so matches go missing.",
+        ),
+        Mistake(_skips_unknown, "An unknown token is skipped. No product has it, so none matches."),
+        Mistake(_excludes_max, "A price equal to `max_price` is left out. The range is inclusive."),
+        Mistake(
+            lambda indexes, query, category, low, high, top_k: text_search(
+                indexes, query, category, low, high or None, top_k
+            ),
+            "`max_price=0` is treated as no limit, because 0 is false. Test with `is None`.",
+        ),
+        Mistake(
+            lambda indexes, query, *rest: text_search(indexes, " ".join(tokenize(query)), *rest),
+            "A query of only punctuation is treated as blank. It has no tokens, yet finds nothing.",
+        ),
+        Mistake(
+            lambda indexes, query, *rest: text_search(indexes, query.strip() or "?", *rest),
+            "A blank query finds nothing. It should apply the filters alone.",
+        ),
+        Mistake(
+            lambda indexes, query, category, low, high, top_k: text_search(
+                indexes, query, category, low, high, top_k if top_k > 0 else _ALL
+            ),
+            "With `top_k <= 0` the stop never comes. Return an empty list before the loop.",
+        ),
+        Mistake(_finds_all_then_cuts, "Far more is read than the first `top_k` matches need."),
+        Mistake(
+            _scans_until_full, "A walk that stops early is still a scan when matches are rare."
+        ),
+    ),
+    off_limits=(first_shared,),
+)

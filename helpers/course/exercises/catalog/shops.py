@@ -1,0 +1,85 @@
+"""Tiny shops to grade on, which print short enough to read in a diagnosis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from helpers.catalog import Order, Product
+from helpers.catalog.search.indexes import Indexes, rebuild
+from helpers.course.exercises.catalog.counting import CountedList
+
+WORDS = ("red", "Red", "cup", "cup", "cups", "tea", "pot", "7")
+CATEGORIES = ("home", "home", "Home", "toys")
+PRICES = (0.0, 2.0, 2.0, 4.5, 9.0, 30.0)
+
+
+class ShownProduct(Product):
+    def __repr__(self) -> str:
+        description = f" + {self.description!r}" if self.description else ""
+        return f"<{self.id} {self.name!r}{description} in {self.category!r} at {self.price:g}>"
+
+
+class ShownOrder(Order):
+    def __repr__(self) -> str:
+        return f"<{self.id} {list(self.product_ids)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class ShownIndexes(Indexes):
+    shown: str
+
+    def __repr__(self) -> str:
+        return self.shown
+
+
+def indexed(products: Sequence[Product] = (), orders: Sequence[Order] = ()) -> ShownIndexes:
+    indexes = rebuild(products, orders)
+    # As the learner's own index would hold them, but safe from being changed.
+    for baskets in indexes.orders_of.values():
+        baskets[:] = map(frozenset, baskets)
+    listed = list(orders or indexes.products)
+    return ShownIndexes(**vars(indexes), shown="\n".join(map(repr, listed)) or "an empty shop")
+
+
+def counted(indexes: ShownIndexes) -> ShownIndexes:
+    return replace(
+        indexes,
+        products=CountedList(indexes.products),
+        prices=CountedList(indexes.prices),
+        postings={token: CountedList(at) for token, at in indexes.postings.items()},
+        orders_of={id_: CountedList(baskets) for id_, baskets in indexes.orders_of.items()},
+    )
+
+
+def named(*names: str) -> list[Product]:
+    """Products of one category that cost 1, 2, 3 and so on."""
+    return [ShownProduct(f"p{n}", name, "home", n) for n, name in enumerate(names, start=1)]
+
+
+def ordered(*baskets: str) -> list[Order]:
+    """An order for each string of ids, such as "p1 p2"."""
+    return [ShownOrder(f"o{n}", ids.split()) for n, ids in enumerate(baskets, start=1)]
+
+
+def random_text(rng: np.random.Generator, fewest: int, most: int) -> str:
+    return " ".join(rng.choice(WORDS, rng.integers(fewest, most + 1)))
+
+
+def random_products(rng: np.random.Generator) -> list[Product]:
+    return [
+        ShownProduct(
+            f"p{n}",
+            random_text(rng, 1, 3),
+            str(rng.choice(CATEGORIES)),
+            float(rng.choice(PRICES)),
+            random_text(rng, 0, 1),
+        )
+        for n in rng.permutation(12)[: rng.integers(3, 10)]
+    ]
+
+
+def random_orders(rng: np.random.Generator) -> list[Order]:
+    ids = ["p1", "p1", "p2", "p3", "p10", "p11", "p20"]
+    sizes = rng.integers(1, 6, rng.integers(2, 7))
+    return ordered(*(" ".join(rng.choice(ids, size)) for size in sizes))

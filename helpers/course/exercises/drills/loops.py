@@ -1,0 +1,13 @@
+"""The rule that every drill shares."""
+
+from collections.abc import Callable
+
+from helpers.course.exercise import Arguments, Scaling
+
+
+def no_loop(build: Callable[[int], Arguments], instead: str) -> tuple[Scaling]:
+    explanation = (
+        "Some of your code runs once for every row, as a loop, a comprehension or `apply` does. "
+        f"Let {instead} do that work in one call."
+    )
+    return (Scaling(build, explanation, sizes=(20, 100), items="rows"),)

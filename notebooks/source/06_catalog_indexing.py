@@ -1,0 +1,529 @@
+# %% [markdown]
+# # 06 · Catalog indexing
+#
+# **Goal:** take a shop's search and its "bought together" list, which are correct but slow, and make them fast without changing a
+# single result. **About 60 minutes.** This lesson needs none of the earlier ones, and your answers need only Python's standard library.
+#
+# The shop *scans*: every call looks at every product, or every order. You will build *indexes*, which do the looking once, ahead of
+# time, so that a call reads little more than its answer. The interview problem sets three time budgets:
+#
+# | Budget | Work | In total under |
+# |---|---|---|
+# | Search | 520 different queries of one or two words; 150,000 products | 0.1 s |
+# | Recommend | 1,000 calls; 20,000 products, 40,000 orders | 1 s |
+# | Best-seller | 5 top-20 calls for a product ordered with 50,000 others | 0.75 s |
+#
+# Rules are marked **Given** where the interview problem lays them down, and **Ours** where it is silent and this course decides.
+
+# %% tags=["parameters"]
+STRICT = False  # True makes a blank or a failure raise
+PRODUCTS = None  # optional: the path of your own table of products (id, name, category, price)
+ORDERS = None  # optional: the path of your own table of orders (order id, product id)
+
+# %%
+import heapq
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+
+import pandas as pd
+
+from helpers import catalog, loading
+from helpers.catalog import Order, Product, tokenize, workloads
+from helpers.catalog.scan import ScanningService
+from helpers.catalog.search import indexes as reference
+from helpers.catalog.search.indexes import Indexes
+from helpers.course import begin, check, finish, record_scores, use, worked_examples
+from helpers.course.plots import catalog as plots
+from helpers.datasets.baskets import load_baskets
+
+begin("06_catalog_indexing", STRICT=STRICT, PRODUCTS=PRODUCTS, ORDERS=ORDERS)
+
+# %% [markdown]
+# ## Ask first
+#
+# | Question | This course's answer |
+# |---|---|
+# | Is building the index timed? | **Given:** no. `rebuild(products, orders)` is free, but may be called again with other data. |
+# | Must a product have every word, or any? | **Given:** every word. |
+# | What is a word? | **Ours:** a whole word or number from the name or description, in any case. We call it a *token*. |
+# | In what order do results come? | **Given:** cheapest first. **Ours:** equal prices keep catalog order. |
+# | Are some words far more common than others? | **Ours:** yes, as in real text. |
+# | How large can one order be? | **Ours:** 50,000 items. |
+#
+# The last three answers decide the design.
+#
+# ## A shop that you can see whole
+
+# %%
+shop_products = [
+    Product("p1", "Red teapot", "kitchen", 30.0),
+    Product("p2", "Red cup", "kitchen", 4.0),
+    Product("p3", "Blue cup", "kitchen", 6.0, "with a red rim"),
+    Product("p4", "Toy cup", "toys", 2.0),
+    Product("p5", "Green tea", "food", 6.0),
+]
+shop_orders = [
+    Order("o1", ["p1", "p5"]),
+    Order("o2", ["p1", "p2", "p2", "p5"]),
+    Order("o3", ["p3", "p4"]),
+]
+scan = ScanningService(shop_products, shop_orders)
+print("red cup:", [product.name for product in scan.search("red cup")])
+print("bought with p1:", scan.recommend("p1"))
+
+# %% [markdown]
+# Those are the results to keep. The blue cup matches through its description. The two `p2` in order `o2` count once.
+#
+# Here is the idea that the whole search rests on: **sort the products by price once, and call each by its *position* in that list.**
+
+# %%
+by_price = sorted(shop_products, key=lambda product: product.price)
+pd.DataFrame(by_price).rename_axis("position")
+
+# %% [markdown]
+# An *inverted index* maps each token to the positions of the products that have it, like the index of a book. Each such list is a
+# *posting list*. Here `red` leads to `[1, 2, 4]` and `cup` to `[0, 1, 2]`, so "red cup" is what they share: `[1, 2]`.
+#
+# Because a lower position means a lower price, three things come free. Matches turn up cheapest first, so nothing needs sorting. You can
+# stop at the tenth. And a range of prices is a range of positions.
+#
+# ## Exercise 1: the inverted index
+#
+# `tokenize` is provided. Products and queries must go through the same one.
+
+# %%
+tokenize("USB-C cable, 2 m")
+
+# %% [markdown]
+# **Write `token_postings(products)`.** The products are already in price order. Return a dict from each token to the list of positions that have it.
+#
+# - **Ours:** a product's tokens are those of its `name` and of its `description`.
+# - **Ours:** each list is ascending, and holds a position once, even if the product repeats the word.
+# - **Ours:** go through the products once, not once for every token.
+#
+# `["Red cup", "red pot"]` → `{"red": [0, 1], "cup": [0], "pot": [1]}`
+
+
+# %%
+def token_postings(products: list[Product]) -> dict[str, list[int]]:
+    # BEGIN SOLUTION
+    postings: dict[str, list[int]] = {}
+    for position, product in enumerate(products):
+        for token in set(tokenize(f"{product.name} {product.description}")):
+            postings.setdefault(token, []).append(position)
+    return postings
+    # END SOLUTION
+
+
+# %%
+check("token_postings", token_postings)
+
+# %% [markdown]
+# ## Exercise 2: from prices to positions
+#
+# *Bisection* finds a place in a sorted list by halving it again and again: 18 steps for 150,000 items. `bisect_left` gives the place before
+# any equal values, and `bisect_right` the place after them.
+
+# %%
+prices = [2, 4, 6, 6, 30]
+bisect_left(prices, 6), bisect_right(prices, 6)
+
+# %% [markdown]
+# **Write `price_window(prices, min_price, max_price)`.** `prices` is ascending. Return `(start, stop)`, so that `prices[start:stop]` are the
+# prices in range: `start` counts the prices below `min_price`, and `stop` counts those up to and including `max_price`.
+#
+# - **Given:** both ends of the range are included.
+# - **Ours:** only `None` turns a limit off. `max_price=0` is a limit.
+# - **Ours:** don't read through the list. The check counts the items that you read.
+#
+# `[2, 4, 6, 6, 30]`, from 4 to 6 → `(1, 4)`; from `None` to `None` → `(0, 5)`
+
+
+# %%
+def price_window(
+    prices: list[float], min_price: float | None, max_price: float | None
+) -> tuple[int, int]:
+    # BEGIN SOLUTION
+    start = 0 if min_price is None else bisect_left(prices, min_price)
+    stop = len(prices) if max_price is None else bisect_right(prices, max_price)
+    return start, stop
+    # END SOLUTION
+
+
+# %%
+check("price_window", price_window)
+
+# %% [markdown]
+# ## Exercise 3: a search that stops early
+#
+# The obvious next step is to turn each posting list into a set, intersect the sets, sort by price and keep ten. With rare words that is
+# fine. With a word that 80,000 products have, it handles 80,000 positions to return ten, and misses the budget.
+#
+# Instead, walk *one* list from its cheap end, ask the other lists whether they hold each position, and stop when you have enough. Every
+# match is in every list, so the shortest will do. Asking is bisection again, and this helper is yours to use:
+
+
+# %%
+def holds(positions: Sequence[int], position: int) -> bool:
+    """Whether an ascending list holds `position`. Unlike `in`, it doesn't read the whole list."""
+    place = bisect_left(positions, position)
+    return place < len(positions) and positions[place] == position
+
+
+holds([1, 2, 4], 2), holds([1, 2, 4], 3)
+
+# %% [markdown]
+# **Write `text_search(indexes, query, category, min_price, max_price, top_k)`.** Return a list of products. The check builds `indexes` for you:
+#
+# | Field | Holds |
+# |---|---|
+# | `indexes.products` | the products, cheapest first; equal prices in catalog order |
+# | `indexes.prices` | their prices, ready for your `price_window` |
+# | `indexes.postings` | what `token_postings` returns |
+#
+# The results:
+#
+# - **Given:** products with every token of the query, in that category and in the price range (both ends included), cheapest first, cut to `top_k`.
+# - **Ours:** equal prices keep catalog order. The category must match exactly. Only `None` turns a filter off.
+# - **Ours:** a blank query (empty, or only spaces) applies the filters alone. A query of only punctuation finds nothing. So does `top_k <= 0`.
+#
+# The work, which the check counts in lines run and list items read, never in seconds:
+#
+# - **Ours:** stop at `top_k` matches, for a blank query too.
+# - **Ours:** a query with a rare token must not read through a common token's list, as `set(...)` or `in` would.
+# - **Ours:** don't walk through positions outside the price range.
+#
+# In the shop above: `"red cup"` → Red cup, Blue cup; `"cup", category="kitchen", top_k=1` → Red cup; `"?"` → nothing
+
+
+# %%
+def text_search(
+    indexes: Indexes,
+    query: str,
+    category: str | None = None,
+    min_price: float | None = None,
+    max_price: float | None = None,
+    top_k: int = 10,
+) -> list[Product]:
+    # BEGIN SOLUTION
+    tokens = set(tokenize(query))
+    if top_k <= 0 or (query.strip() and not tokens):
+        return []
+    start, stop = price_window(indexes.prices, min_price, max_price)
+    lists = sorted((indexes.postings.get(token, []) for token in tokens), key=len)
+    shortest = lists[0] if lists else range(len(indexes.products))
+    found = []
+    for place in range(bisect_left(shortest, start), bisect_left(shortest, stop)):
+        position = shortest[place]
+        for other in lists[1:]:
+            if not holds(other, position):
+                break
+        else:  # no list lacked it
+            product = indexes.products[position]
+            if category is None or product.category == category:
+                found.append(product)
+                if len(found) == top_k:
+                    break
+    return found
+    # END SOLUTION
+
+
+# %%
+check("text_search", text_search)
+
+# %% [markdown]
+# The interview problem comes with a worked example. Here it is on your function and on the reference:
+
+# %%
+worked_examples("text_search")
+
+# %% [markdown]
+# ## Exercise 4: from a product to its orders
+#
+# Now for "bought together". Since building is free, it is tempting to count every pair of products ahead of time. But an order of *n* items
+# has *n* × (*n* − 1) pairs, and for one order of 50,000 items that is 2.5 billion. So store less: for each product, just the orders
+# that hold it. That is an inverted index again, and it has only as many entries as there are items ordered.
+#
+# **Write `orders_by_product(orders)`.** Each order has `product_ids`. Return a dict from each product id to a list of its orders, in the order given.
+#
+# - **Ours:** an order appears in those lists as the `set` of its product ids.
+# - **Ours:** a product counts once in an order, however often the order names it.
+# - **Ours:** make each order's set once, and share it between the lists. A copy for each item would be all the pairs again.
+#
+# orders `[p1, p2, p2]` and `[p1]` → `{"p1": [{"p1", "p2"}, {"p1"}], "p2": [{"p1", "p2"}]}`
+
+
+# %%
+def orders_by_product(orders: list[Order]) -> dict[str, list[set[str]]]:
+    # BEGIN SOLUTION
+    orders_of: dict[str, list[set[str]]] = {}
+    for order in orders:
+        basket = set(order.product_ids)
+        for product_id in basket:
+            orders_of.setdefault(product_id, []).append(basket)
+    return orders_of
+    # END SOLUTION
+
+
+# %%
+check("orders_by_product", orders_by_product)
+
+# %% [markdown]
+# ## Exercise 5: recommend
+#
+# A product's *partners* are the other products in its orders. `Counter` counts things, and `heapq.nsmallest` finds the first few in some
+# order without sorting the rest. A key that is a tuple sorts by its first part, then by its second:
+
+# %%
+letters = Counter("banana bread")
+heapq.nsmallest(4, letters.items(), key=lambda pair: (-pair[1], pair[0]))
+
+# %% [markdown]
+# **Write `cooccurrence_recommend(indexes, product_id, top_k)`.** `indexes.orders_of` is what `orders_by_product` returns. Its sets are shared, so
+# read them but don't change them.
+#
+# - **Given:** return `(other id, number of orders that hold both)` pairs, highest count first, then by ascending id, cut to `top_k`.
+# - **Ours:** a product is never its own partner. Partners that are missing from the catalog stay.
+# - **Ours:** ids sort as strings, so `p10` comes before `p2`.
+# - **Ours:** an unknown product, or `top_k <= 0`, gives `[]`.
+# - **Ours:** read only this product's orders, and not once for every partner. The check counts.
+#
+# In the shop above: `"p1"` → `[("p5", 2), ("p2", 1)]`
+
+
+# %%
+def cooccurrence_recommend(
+    indexes: Indexes, product_id: str, top_k: int = 10
+) -> list[tuple[str, int]]:
+    # BEGIN SOLUTION
+    baskets = indexes.orders_of.get(product_id, [])
+    counts = Counter(other for basket in baskets for other in basket)
+    counts.pop(product_id, None)
+    return heapq.nsmallest(top_k, counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    # END SOLUTION
+
+
+# %%
+check("cooccurrence_recommend", cooccurrence_recommend)
+
+# %%
+worked_examples("cooccurrence_recommend")
+
+# %% [markdown]
+# ## Exercise 6: lift
+#
+# Counts have a flaw: whatever everyone buys is bought with everything. *Lift* corrects for that. It divides the number of shared orders by
+# the number that chance alone would give.
+#
+# Say 20 of 100 orders hold buns. Bananas are in half of all orders, so by chance they would be in 10 of those 20. They are in 10: a lift
+# of 1, which is no news. Sausages are in a tenth of all orders, so chance gives 2. They are in 8: a lift of 4.
+#
+# **Write `rank_by_lift(product_id, partners, times_ordered, total, min_together)`.** `partners` is what `cooccurrence_recommend` returns,
+# `times_ordered` gives the number of orders that hold each product, and `total` is the number of all orders.
+#
+# - **Ours:** return a list of `(other id, lift)` pairs, highest lift first. Equal lifts may come in any order.
+# - **Ours:** leave out partners with fewer than `min_together` shared orders. A product sold once, by luck beside yours, would otherwise
+#   have the highest lift there is.
+#
+# The story above: `[("bananas", 10), ("sausages", 8)]` → `[("sausages", 4.0), ("bananas", 1.0)]`
+
+
+# %%
+def rank_by_lift(
+    product_id: str,
+    partners: list[tuple[str, int]],
+    times_ordered: dict[str, int],
+    total: int,
+    min_together: int,
+) -> list[tuple[str, float]]:
+    # BEGIN SOLUTION
+    lifts = []
+    for other, together in partners:
+        if together >= min_together:
+            by_chance = times_ordered[product_id] * times_ordered[other] / total
+            lifts.append((other, together / by_chance))
+    return sorted(lifts, key=lambda pair: -pair[1])
+    # END SOLUTION
+
+
+# %%
+check("rank_by_lift", rank_by_lift)
+
+# %% [markdown]
+# ## Your code on a grocer's data
+#
+# *The Complete Journey*, from 84.51°, is a year of a grocer's baskets, published for teaching. It has no product names or prices, so we derive them from each
+# product's type and from what it sold for (`data/baskets.md` says how). To use your own shop instead, set `PRODUCTS` and `ORDERS` at the top
+# to CSV or Excel files. The remarks below describe the grocer.
+#
+# `use` hands back your function once it passes, and the reference's until then.
+
+# %%
+build_postings, build_orders_of = use("token_postings"), use("orders_by_product")
+search, recommend = use("text_search"), use("cooccurrence_recommend")
+
+
+def with_your_indexes(built: Indexes, orders: list[Order]) -> Indexes:
+    """Keep the products in price order, and swap in the two indexes that you wrote."""
+    return replace(
+        built, postings=build_postings(built.products), orders_of=build_orders_of(orders)
+    )
+
+
+if PRODUCTS or ORDERS:
+    products = loading.load_products(PRODUCTS) if PRODUCTS else []
+    orders = loading.load_orders(ORDERS) if ORDERS else []
+else:
+    products, orders = load_baskets()
+
+grocer = with_your_indexes(reference.rebuild(products, []), orders)
+print(f"{len(products):,} products, {len(grocer.postings):,} tokens, {len(orders):,} orders")
+plots.plot_posting_lengths(grocer.postings)
+
+# %% [markdown]
+# Both axes are logarithmic. One token is in every product, while the thousandth is in well under one in a thousand. Shoppers type the common words
+# too, which is why a search must stop early. Try your own query and filters here:
+
+# %%
+by_id = {product.id: product for product in products}
+times_ordered = {id_: len(baskets) for id_, baskets in grocer.orders_of.items()}
+chosen = "1098066"  # the best-selling hot dog buns
+if PRODUCTS or ORDERS:
+    chosen = max(sorted(times_ordered, key=str), key=times_ordered.__getitem__, default="")
+query = by_id[chosen].name if chosen in by_id else ""
+
+found = search(grocer, query, None, 1.0, None, 5)
+assert list(found) == ScanningService(products).search(query, None, 1.0, None, 5)
+print(f"{query!r}, from 1.00 up. The scan finds the same.")
+pd.DataFrame(found)
+
+# %% [markdown]
+# And what do people buy with it?
+
+# %%
+partners = recommend(grocer, chosen, len(times_ordered))
+min_together = max(2, times_ordered.get(chosen, 0) // 100)
+lifts = use("rank_by_lift")(chosen, partners, times_ordered, len(orders), min_together)
+print(f"{len(partners):,} partners, of which {len(lifts)} share at least {min_together} orders")
+plots.plot_partners(partners[:8], lifts[:8], by_id)
+
+# %% [markdown]
+# By count, hamburger buns come first, which makes sense. But then come bananas, milk and white bread, which are simply among the shop's
+# best-sellers. By lift you get hot dogs and chili sauce. Counts are what the interview asks for; lift is closer to what a shop wants.
+#
+# ## What it costs
+#
+# First, how the time for one query grows with the catalog. The data is made up, with words that follow *Zipf's law*: the *n*-th most common
+# word turns up 1/*n* as often as the first.
+
+
+# %% tags=["nbval-ignore-output"]
+def seconds_for(function: Callable[..., object], calls: Sequence[tuple]) -> float:
+    started = perf_counter()
+    for arguments in calls:
+        function(*arguments)
+    return perf_counter() - started
+
+
+growth = {}
+for scale in (0.003, 0.01, 0.03, 0.1):
+    work = workloads.search_workload(scale=scale)
+    yours = with_your_indexes(reference.rebuild(work.products, []), [])
+    growth[len(work.products)] = {
+        "scan": seconds_for(ScanningService(work.products).search, work.calls[:2]) / 2,
+        "index": seconds_for(partial(search, yours), work.calls) / len(work.calls),
+    }
+plots.plot_growth(pd.DataFrame(growth).T)
+
+# %% [markdown]
+# The scan takes ten times as long for ten times the products. The index grows much more slowly. It does grow, because two words that seldom meet
+# mean a long walk before the tenth match.
+#
+# Now the three budgets, at full size. Building is not timed. The scan would take minutes, so we time two of its calls and multiply up.
+
+# %% tags=["nbval-ignore-output"]
+budgets = {}
+for make in workloads.search_workload, workloads.recommend_workload, workloads.best_seller_workload:
+    work = make()
+    searching = work.method == "search"
+    built = reference.rebuild(work.products if searching else [], work.orders)
+    mine = partial(search if searching else recommend, with_your_indexes(built, work.orders))
+    theirs = partial(
+        reference.text_search if searching else reference.cooccurrence_recommend, built
+    )
+    scanning = getattr(ScanningService(work.products, work.orders), work.method)
+    budgets[work.name] = {
+        "budget": work.budget,
+        "scan (estimate)": seconds_for(scanning, work.calls[-2:]) * len(work.calls) / 2,
+        "your code": seconds_for(mine, work.calls),
+        "reference": seconds_for(theirs, work.calls),
+    }
+    assert list(mine(*work.calls[0])) == theirs(*work.calls[0])
+plots.plot_budgets(pd.DataFrame(budgets).T)
+
+# %% [markdown]
+# A bar that ends left of the dashed line is within budget. (Until your functions pass, "your code" is the reference too.) These are real
+# timings, so a busy or slow computer moves them, and no check depends on them.
+#
+# Look at the best-seller: there your index gains little on the scan. That product is in *every* order, so "read only its orders" still
+# reads them all. An index helps only as far as it lets you skip things.
+#
+# | | Scan | Index |
+# |---|---|---|
+# | Build | nothing | sort the products; one pass over all tokens and all items ordered |
+# | Memory | nothing | one entry for each token of each product, and for each item ordered |
+# | Search | every product | at most the shortest posting list, and often only `top_k` of it |
+# | Recommend | every order | the items in this product's orders |
+#
+# ## Beside the reference
+#
+# `helpers.catalog.SearchService` is the version that you would ship. It holds its own indexes, so two shops share nothing, and a
+# `rebuild` that is refused leaves the old ones serving:
+
+# %%
+service = catalog.SearchService(shop_products, shop_orders)
+try:
+    service.rebuild([Product("p9", "Mystery box", "toys", float("nan"))], [])
+except ValueError as error:
+    print("Refused:", error)
+
+yours = with_your_indexes(reference.rebuild(shop_products, []), shop_orders)
+print("reference:", [p.id for p in service.search("red cup")], service.recommend("p1"))
+print("yours:    ", [p.id for p in search(yours, "red cup", None, None, None, 10)], end=" ")
+print(recommend(yours, "p1", 10))
+
+# %% [markdown]
+# It also mends the cases in which your version still has a long walk:
+#
+# | Hard case | Why it is slow | What the reference does |
+# |---|---|---|
+# | Two common tokens that never meet | The tenth match never comes | Gives each long list a *bitmap*, one bit a product, so that a single `&` compares 2,048 products |
+# | A rare category with a common token | Nearly every candidate is thrown away | Gives categories posting lists too |
+# | A product in every order | All orders are counted on each call | Ranks the best-sellers' top 50 during `rebuild`, within a fixed allowance of work. Hence its tiny bar above. |
+# | One order of 50,000 items | Each of its products has 49,999 partners | Keeps that order sorted by id. Partners found only there all count 1, so only the first few can win. |
+
+# %%
+record_scores({"products indexed": len(products), "orders indexed": len(orders)})
+
+# %% [markdown]
+# ## What you would say in the interview
+#
+# - "`rebuild` isn't timed and the calls are, so I'll move the work there. I'll keep the scan, to test that no result changes."
+# - "Results are wanted by price, so I number the products by price. Then posting lists are already in result order: I bisect to the price
+#   range, walk the shortest list, and stop at `top_k`."
+# - "I filter before I cut, and I test limits with `is None`, because 0 is a price."
+# - "I won't precompute all pairs, which is quadratic in the size of an order. I map each product to its orders and count on demand. If
+#   best-sellers were too slow, I'd precompute only theirs."
+# - "The price of all this is updates: one new product shifts the positions. I'd rebuild on the side and swap, or keep recent changes in a small
+#   second index."
+#
+# To rehearse this against the clock in a small codebase, run `workbook round start catalog DIR`.
+#
+# **Next:** `07_hybrid_search` uses an inverted index to find the exact product codes that embeddings miss.
+
+# %%
+finish()
