@@ -1,6 +1,7 @@
 """The course's data. Each set has a card in `data/`."""
 
 from helpers.datasets.addresses import all_addresses, load_addresses, load_passages
+from helpers.datasets.baskets import load_baskets
 from helpers.datasets.labelled import LabelledSet
 from helpers.datasets.shop import load_claim_pairs, load_shop
 
@@ -8,6 +9,7 @@ __all__ = [
     "LabelledSet",
     "all_addresses",
     "load_addresses",
+    "load_baskets",
     "load_claim_pairs",
     "load_passages",
     "load_shop",

@@ -28,7 +28,7 @@ class LabelledSet:
     def __repr__(self) -> str:
         return (
             f"LabelledSet({self.name!r}: {len(self.docs)} documents, "
-            f"{len(self.answerable)} answerable and {len(self.unanswerable)} unanswerable questions)"
+            f"{len(self.answerable)} questions answerable, {len(self.unanswerable)} not)"
         )
 
     @property
