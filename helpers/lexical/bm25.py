@@ -8,7 +8,7 @@ import pandas as pd
 
 from helpers.lexical.cache import cached_counts
 from helpers.lexical.counting import count_terms
-from helpers.lexical.tokens import tokenize
+from helpers.lexical.tokens import is_character_pair, tokenize
 from helpers.validation import column_texts, whole_number
 
 _NUMBER = (int, float, np.integer, np.floating)
@@ -32,7 +32,7 @@ class BM25Index:
         if not (isinstance(b, _NUMBER) and 0 <= b <= 1):
             raise ValueError(f"b ({b!r}) must be a number from 0 to 1; 0.75 is usual")
         listed = _text_list(texts, "texts")
-        self._size = len(listed)
+        self._size, self._k1 = len(listed), k1
         self._vocabulary, terms, self._rows, counts = (cached_counts if cache else count_terms)(
             listed
         )
@@ -68,6 +68,17 @@ class BM25Index:
     def scores(self, query: str) -> np.ndarray:
         """The score of every row for one query."""
         return self._add_up(self._postings(query))
+
+    def coverage(self, query: str) -> np.ndarray:
+        """`scores`, scaled so that a row of average length with each term once gets 1.
+
+        Unlike BM25 itself, this means about the same from one query or corpus to the next.
+        """
+        # Half of all character pairs straddle two words, so no row is expected to have them.
+        terms = [term for term in tokenize(query) if not is_character_pair(term)]
+        frequencies = np.array([self.document_frequency(term) for term in terms])
+        full_match = inverse_frequency(frequencies, self._size).sum() / (1 + self._k1)
+        return self.scores(query) / (full_match or 1.0)
 
     def document_frequency(self, term: str) -> int:
         """How many rows hold `term`, which is spelt as `tokenize` gives it."""

@@ -90,6 +90,11 @@ def word_terms(word: str) -> list[str]:
 _remembered_terms = lru_cache(maxsize=50_000)(word_terms)
 
 
+def is_character_pair(term: str) -> bool:
+    """Whether `term` is a guess at a word, in a script that does not mark where words end."""
+    return len(term) == 2 and _UNSPACED_RUN.match(term) is not None
+
+
 def whole_codes(question: str) -> set[str]:
     """What a question may be naming as a code: each word with a digit, joined up."""
     compounds = _COMPOUND.findall(_plain(question).casefold())
@@ -99,7 +104,8 @@ def whole_codes(question: str) -> set[str]:
 def code_spellings(text: str) -> set[str]:
     """The terms that name a code in `text`: for QX-4410, `qx4410` and `4410`."""
     spellings: set[str] = set()
-    for compound in _COMPOUND.findall(_plain(text.replace(",", " "))):
+    with_digits = " ".join(filter(_DIGIT.search, text.replace(",", " ").split()))
+    for compound in _COMPOUND.findall(_plain(with_digits)):
         is_long_number = compound.isdecimal() and len(compound) >= _SHORTEST_BARE_NUMBER
         if is_long_number or (_DIGIT.search(compound) and not _NOT_A_CODE.fullmatch(compound)):
             pieces = _JOINER.split(compound.casefold())

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.lexical import BM25Index
+from helpers.lexical.tokens import code_spellings, whole_codes
 from helpers.retrieval.fusion import FUSIONS, Evidence
 from helpers.retrieval.index import VectorIndex
 
@@ -15,6 +16,8 @@ _NOMINEES = 100
 # The spread of a question's cosines is measured on about this many chunks, evenly spaced, so
 # that an approximate index is not undone by a scan of every vector.
 _BACKGROUND_ROWS = 500
+# A code is rare if it is in no more chunks than the larger of these allows.
+_RARE_CHUNKS, _RARE_SHARE = 10, 0.02
 
 
 class Candidates(NamedTuple):
@@ -45,7 +48,7 @@ class CandidateSearch:
         index: Callable[[np.ndarray], Any] | None,
         cache: bool,
     ) -> None:
-        self._search = search
+        self._texts, self._search = texts, search
         self._fuse = FUSIONS[fusion]
         self._exact = VectorIndex(vectors)
         needs_another = index not in (None, VectorIndex) and search != "keyword"
@@ -53,7 +56,7 @@ class CandidateSearch:
         self._background = np.linspace(
             0, len(texts) - 1, min(len(texts), _BACKGROUND_ROWS), dtype=np.intp
         )
-        self.keywords = BM25Index([] if search == "dense" else texts, cache=cache)
+        self._keywords = BM25Index([] if search == "dense" else texts, cache=cache)
 
     def top(self, questions: list[str], vectors: np.ndarray, depth: int) -> list[Candidates]:
         """Each question's candidates, best first. Fewer than `depth` means there are no more."""
@@ -61,16 +64,24 @@ class CandidateSearch:
             found = zip(vectors, *self._index.search(vectors, depth), strict=True)
             return [self._dense(*one) for one in found]
         if self._search == "keyword":
-            found = zip(vectors, *self.keywords.search(questions, depth), strict=True)
+            found = zip(vectors, *self._keywords.search(questions, depth), strict=True)
             return [self._keyword(*one) for one in found]
         depth = max(depth, _NOMINEES)
         dense_rows, _ = self._index.search(vectors, depth)
-        keyword_rows, keyword_scores = self.keywords.search(questions, depth)
+        keyword_rows, keyword_scores = self._keywords.search(questions, depth)
         nominees = np.hstack([dense_rows, np.where(keyword_scores > 0, keyword_rows, -1)])
         return [
             self._hybrid(question, vector, np.unique(rows[rows >= 0]), depth)
             for question, vector, rows in zip(questions, vectors, nominees, strict=True)
         ]
+
+    def has_rare_code(self, question: str, texts: list[str]) -> np.ndarray:
+        """Which of `texts` hold a rare code that `question` names. Dense search knows of none."""
+        most = max(_RARE_CHUNKS, _RARE_SHARE * len(self._texts))
+        frequency = self._keywords.document_frequency
+        codes = {code for code in whole_codes(question) if 0 < frequency(code) <= most}
+        found = [bool(codes and codes & code_spellings(text)) for text in texts]
+        return np.array(found, dtype=bool)
 
     def _dense(self, vector: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> Candidates:
         if self._index is self._exact:
@@ -89,9 +100,13 @@ class CandidateSearch:
         self, question: str, vector: np.ndarray, rows: np.ndarray, depth: int
     ) -> Candidates:
         cosines = self._exact.similarity(vector, rows)
-        keyword_scores = self.keywords.scores(question)
-        fused = self._fuse(
-            Evidence(cosines.round(12), self._exact.similarity(vector, self._background)),
-            Evidence(keyword_scores[rows], keyword_scores),
+        coverage = self._keywords.coverage(question)
+        evidence = Evidence(
+            cosines=cosines.round(12),
+            coverage=coverage[rows],
+            has_code=self.has_rare_code(question, [self._texts[row] for row in rows]),
+            corpus_cosines=self._exact.similarity(vector, self._background),
+            corpus_coverage=coverage,
         )
-        return Candidates(rows, fused, cosines).best_first().take(np.arange(min(depth, len(rows))))
+        ranked = Candidates(rows, self._fuse(evidence), cosines).best_first()
+        return ranked.take(np.arange(min(depth, len(rows))))

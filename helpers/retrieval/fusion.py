@@ -1,4 +1,4 @@
-"""Ways to turn a chunk's cosine and its BM25 score into one number."""
+"""Ways to turn a chunk's cosine and its keyword score into one number."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,38 +7,60 @@ import numpy as np
 
 RANK_CONSTANT = 60
 
+# Chunks that have nothing to do with a question still cover up to about this much of it.
+CHANCE_COVERAGE = 0.25
+COVERAGE_WEIGHT = 15.0  # standard deviations of cosine for each unit of coverage above chance
+_TIE_BREAK = 0.25  # lets a weak match decide where the cosines cannot
+_CODE_COVERAGE = 0.5  # added for an exact rare code, which a long question would dilute
+
 
 class Evidence(NamedTuple):
-    """What one kind of search says of the candidates, and of the corpus as a whole."""
+    """What is known of each candidate, and the corpus-wide scores to judge that against."""
 
-    scores: np.ndarray
-    background: np.ndarray
-
-    def z_scores(self) -> np.ndarray:
-        """How many standard deviations each candidate lies above the corpus's mean."""
-        spread = self.background.std()
-        if spread < 1e-9:
-            return np.zeros(len(self.scores))
-        return (self.scores - self.background.mean()) / spread
-
-    def ranks(self) -> np.ndarray:
-        """Each candidate's place, from 1."""
-        return np.argsort(-self.scores, kind="stable").argsort() + 1
+    cosines: np.ndarray
+    coverage: np.ndarray  # BM25, on the scale of `BM25Index.coverage`
+    has_code: np.ndarray
+    corpus_cosines: np.ndarray
+    corpus_coverage: np.ndarray
 
 
-def rank_fusion(dense: Evidence, keyword: Evidence) -> np.ndarray:
+def coverage_fusion(evidence: Evidence) -> np.ndarray:
+    """The cosine's z-score, plus a bonus for covering more of the question than chance would.
+
+    Ranks and z-scores are relative: they crown the best keyword match even when it is a poor
+    one, as for a question that is worded unlike its answer. Coverage then stays silent.
+    """
+    coverage = evidence.coverage + _CODE_COVERAGE * evidence.has_code
+    bonus = COVERAGE_WEIGHT * np.maximum(coverage - CHANCE_COVERAGE, 0) + _TIE_BREAK * coverage
+    return z_scores(evidence.cosines, evidence.corpus_cosines) + bonus
+
+
+def rank_fusion(evidence: Evidence) -> np.ndarray:
     """Reciprocal rank fusion. A chunk that matches no keyword has no place in that ranking."""
-    from_keywords = (keyword.scores > 0) / (RANK_CONSTANT + keyword.ranks())
-    return 1 / (RANK_CONSTANT + dense.ranks()) + from_keywords
+    from_keywords = (evidence.coverage > 0) / (RANK_CONSTANT + _ranks(evidence.coverage))
+    return 1 / (RANK_CONSTANT + _ranks(evidence.cosines)) + from_keywords
 
 
-def score_fusion(dense: Evidence, keyword: Evidence) -> np.ndarray:
+def score_fusion(evidence: Evidence) -> np.ndarray:
     """The sum of the two z-scores."""
-    return dense.z_scores() + keyword.z_scores()
+    from_keywords = z_scores(evidence.coverage, evidence.corpus_coverage)
+    return z_scores(evidence.cosines, evidence.corpus_cosines) + from_keywords
 
 
-FUSIONS: dict[str, Callable[[Evidence, Evidence], np.ndarray]] = {
+FUSIONS: dict[str, Callable[[Evidence], np.ndarray]] = {
+    "coverage": coverage_fusion,
     "rank": rank_fusion,
     "score": score_fusion,
 }
-DEFAULT_FUSION = "score"
+DEFAULT_FUSION = "coverage"
+
+
+def z_scores(scores: np.ndarray, corpus: np.ndarray) -> np.ndarray:
+    """How many standard deviations each of `scores` lies above the mean of `corpus`."""
+    if len(corpus) == 0 or (spread := corpus.std()) < 1e-9:
+        return np.zeros(len(scores))
+    return (scores - corpus.mean()) / spread
+
+
+def _ranks(scores: np.ndarray) -> np.ndarray:
+    return np.argsort(-scores, kind="stable").argsort() + 1

@@ -11,7 +11,6 @@ import pandas as pd
 
 from helpers.embedding import Embed, embed_batched, unit_rows
 from helpers.embedding.batching import text_list
-from helpers.lexical.tokens import code_spellings, whole_codes
 from helpers.retrieval import diversity
 from helpers.retrieval.candidates import SEARCHES, Candidates, CandidateSearch
 from helpers.retrieval.fusion import DEFAULT_FUSION, FUSIONS
@@ -20,8 +19,6 @@ from helpers.validation import column_texts, require_columns, whole_number
 
 # The reranker and MMR choose among this many chunks, or twice k if that is more.
 POOL_SIZE = 20
-# A code is rare if it is in no more chunks than the larger of these allows.
-_RARE_CHUNKS, _RARE_SHARE = 10, 0.02
 _QUESTIONS_PER_BLOCK = 256
 
 
@@ -109,15 +106,10 @@ class Retriever:
         hits = self.retrieve(question, k)
         cosines = hits["similarity"].to_numpy()
         passes = cosines > 0 if min_score is None else cosines >= min_score
-        if len(hits) and (codes := self._rare_codes(question)):
+        if len(hits):
             texts = column_texts(hits["text"], "chunks['text']")
-            passes |= [not codes.isdisjoint(code_spellings(text)) for text in texts]
+            passes |= self._search.has_rare_code(question, texts)
         return hits[passes].reset_index(drop=True)
-
-    def _rare_codes(self, question: str) -> set[str]:
-        most = max(_RARE_CHUNKS, _RARE_SHARE * len(self._texts))
-        frequency = self._search.keywords.document_frequency
-        return {code for code in whole_codes(question) if 0 < frequency(code) <= most}
 
     def _find(self, questions: Iterable[str], k: int, cap: int | None) -> Iterator[Candidates]:
         listed = text_list(questions, "questions")
