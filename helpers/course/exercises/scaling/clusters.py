@@ -1,0 +1,258 @@
+"""K-means and the inverted file that is built on it."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers import scaling
+from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling
+from helpers.embedding import unit_rows
+from helpers.scaling.base import Hits, best_first, largest
+from helpers.scaling.clustering import group
+
+_EAST, _NORTH, _WEST = [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]
+
+
+def _directions(rng: np.random.Generator, count: int, width: int) -> np.ndarray:
+    return unit_rows(rng.normal(size=(count, width)))
+
+
+def _labels(vectors: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    return (vectors @ centroids.T).argmax(axis=1)
+
+
+def _sums(vectors: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    sums = np.zeros(centroids.shape)
+    np.add.at(sums, _labels(vectors, centroids), vectors)
+    return sums
+
+
+def _kmeans(vectors: np.ndarray, centroids: np.ndarray, steps: int) -> Hits:
+    for _ in range(steps):
+        sums = _sums(vectors, centroids)
+        centroids = np.where(sums.any(axis=1, keepdims=True), unit_rows(sums), centroids)
+    return centroids, _labels(vectors, centroids)
+
+
+def _plain_means(vectors: np.ndarray, centroids: np.ndarray, steps: int) -> Hits:
+    for _ in range(steps):
+        counts = np.bincount(_labels(vectors, centroids), minlength=len(centroids))[:, None]
+        centroids = np.where(counts, _sums(vectors, centroids) / np.maximum(counts, 1), centroids)
+    return centroids, _labels(vectors, centroids)
+
+
+def _loses_idle_centroids(vectors: np.ndarray, centroids: np.ndarray, steps: int) -> Hits:
+    for _ in range(steps):
+        centroids = unit_rows(_sums(vectors, centroids))
+    return centroids, _labels(vectors, centroids)
+
+
+def _stale_labels(vectors: np.ndarray, centroids: np.ndarray, steps: int) -> Hits:
+    return _kmeans(vectors, centroids, steps)[0], _kmeans(vectors, centroids, max(steps - 1, 0))[1]
+
+
+def _random_clustering(rng: np.random.Generator, count: int | None = None) -> Arguments:
+    width = int(rng.integers(2, 5))
+    vectors = _directions(rng, count or int(rng.integers(3, 30)), width)
+    return vectors, _directions(rng, int(rng.integers(2, 6)), width), int(rng.integers(1, 4))
+
+
+def _clustering(vectors: list[list[float]], centroids: list[list[float]], steps: int) -> Arguments:
+    return np.array(vectors).reshape(-1, 2), np.array(centroids), steps
+
+
+KMEANS = Exercise(
+    id="kmeans",
+    reference=_kmeans,
+    cases=[
+        Case(
+            "one step",
+            _clustering([[0.6, 0.8], [0.6, -0.8], _WEST], [[0.96, 0.28], _WEST], 1),
+            (np.array([_EAST, _WEST]), np.array([0, 0, 1])),
+        ),
+        Case("no steps", _clustering([_NORTH, _EAST], [[0.8, 0.6], [0.6, 0.8]], 0)),
+        Case("a centroid that wins nothing", _clustering([[0.8, 0.6]], [_WEST, _EAST], 1)),
+        Case("a tie goes to the earlier centroid", _clustering([_NORTH], [_EAST, _WEST], 1)),
+        Case("members that cancel out", _clustering([_EAST, _WEST], [_NORTH], 1)),
+        Case("no vectors", _clustering([], [_EAST], 1)),
+    ],
+    generate=_random_clustering,
+    scaling=[
+        Scaling(
+            lambda size: _random_clustering(np.random.default_rng(0), size),
+            "One matrix product scores every vector against every centroid. Loop over steps or "
+            "centroids, not over vectors.",
+            items="vectors",
+        )
+    ],
+    off_limits=[scaling.kmeans],
+    hints=[
+        "Each step has two halves: label every vector, then move every centroid. "
+        "Work on a copy of `centroids`.",
+        "`vectors @ centroids.T` has one row a vector. `argmax` along a row is its label, "
+        "and takes the first of equal scores.",
+        "`vectors[labels == c]` are centroid `c`'s members. Their sum points the same way as their "
+        "mean, and has length 0 in both cases where the centroid must stay put.",
+    ],
+    mistakes=[
+        Mistake(
+            _plain_means,
+            "The mean of unit vectors is shorter than 1, so loose clusters score too low. "
+            "Scale each new centroid back to length 1.",
+        ),
+        Mistake(
+            _loses_idle_centroids,
+            "A centroid with no members, or whose members cancel out, became zero or NaN. "
+            "It should stay where it is.",
+            symptom=lambda got, expected, args: bool(np.isnan(got[0]).any()),
+        ),
+        Mistake(
+            _stale_labels,
+            "The labels date from before the last move. Label once more with the final centroids.",
+        ),
+        Mistake(
+            lambda vectors, centroids, steps: _kmeans(vectors, centroids, min(steps, 1)),
+            "Only one step takes effect. Each step must start from the centroids of the last one.",
+        ),
+    ],
+)
+
+
+def _inverted_lists(labels: np.ndarray, n_lists: int) -> list[np.ndarray]:
+    order, bounds = group(labels, n_lists)
+    return np.split(order, bounds[1:-1])
+
+
+def _random_labels(rng: np.random.Generator) -> Arguments:
+    count = int(rng.integers(1, 7))
+    return rng.integers(count, size=rng.integers(1, 40)), count
+
+
+INVERTED_LISTS = Exercise(
+    id="inverted_lists",
+    reference=_inverted_lists,
+    cases=[
+        Case("two lists", (np.array([1, 0, 1]), 2), [[1], [0, 2]]),
+        Case("an empty list in the middle", (np.array([2, 0]), 3), [[1], [], [0]]),
+        Case("an empty list at the end", (np.array([0, 0]), 2), [[0, 1], []]),
+        Case("no rows", (np.zeros(0, int), 2), [[], []]),
+    ],
+    generate=_random_labels,
+    hints=[
+        "`labels` answers 'which list is this row in?'. You want 'which rows are in this list?'.",
+        "Count through `range(n_lists)`, not through the labels that happen to occur.",
+        "`labels == c` marks the rows of one list, and `np.flatnonzero` gives their positions.",
+    ],
+    mistakes=[
+        Mistake(
+            lambda labels, n_lists: [np.flatnonzero(labels == c) for c in np.unique(labels)],
+            "Empty lists are left out, so list numbers no longer match centroid numbers.",
+        ),
+        Mistake(
+            lambda labels, n_lists: [labels[labels == c] for c in range(n_lists)],
+            "The lists hold the labels themselves. They should hold row numbers.",
+        ),
+    ],
+)
+
+
+def _ivf_search(
+    query: np.ndarray,
+    vectors: np.ndarray,
+    centroids: np.ndarray,
+    lists: list[np.ndarray],
+    probes: int,
+    k: int,
+) -> Hits:
+    opened = np.concatenate([lists[n] for n in largest(centroids @ query, probes)])
+    rows, scores = best_first(opened, vectors[opened] @ query, k)
+    padding = (0, k - len(rows))
+    return np.pad(rows, padding, constant_values=-1), np.pad(
+        scores, padding, constant_values=-np.inf
+    )
+
+
+def _places_not_rows(*args: Any) -> Hits:
+    query, _, centroids, lists, probes, _ = args
+    opened = np.concatenate([lists[n] for n in np.argsort(-(centroids @ query))[:probes]]).tolist()
+    rows, scores = _ivf_search(*args)
+    return np.array([opened.index(row) if row >= 0 else -1 for row in rows]), scores
+
+
+def _opens_every_list(*args: Any) -> Hits:
+    query, vectors, centroids, lists, _, k = args
+    return _ivf_search(query, vectors, centroids, lists, len(lists), k)
+
+
+def _unpadded(*args: Any) -> Hits:
+    rows, scores = _ivf_search(*args)
+    return rows[rows >= 0], scores[rows >= 0]
+
+
+def _padded_with_zero_scores(*args: Any) -> Hits:
+    rows, scores = _ivf_search(*args)
+    return rows, np.where(rows >= 0, scores, 0)
+
+
+def _filed(query: Any, vectors: Any, centroids: Any, probes: int, k: int) -> Arguments:
+    query, vectors, centroids = map(np.array, (query, vectors, centroids))
+    lists = _inverted_lists(_labels(vectors, centroids), len(centroids))
+    return query, vectors, centroids, lists, probes, k
+
+
+def _random_file(rng: np.random.Generator, count: int | None = None) -> Arguments:
+    vectors = _directions(rng, count or int(rng.integers(2, 16)), 3)
+    centroids = _directions(rng, int(rng.integers(2, 6)), 3)
+    probes, k = int(rng.integers(1, 4)), int(rng.integers(1, 7))
+    return _filed(_directions(rng, 1, 3)[0], vectors, centroids, probes, k)
+
+
+_SMALL = [_NORTH, _EAST, [0.6, 0.8]], [_EAST, _NORTH, _WEST]
+
+IVF_SEARCH = Exercise(
+    id="ivf_search",
+    reference=_ivf_search,
+    cases=[
+        Case("the best row is in a closed list", _filed([0.8, 0.6], *_SMALL, 1, 1), ([1], [0.8])),
+        Case("a second probe finds it", _filed([0.8, 0.6], *_SMALL, 2, 2), ([2, 1], [0.96, 0.8])),
+        Case("too few rows", _filed([0.8, 0.6], *_SMALL, 1, 2), ([1, -1], [0.8, -np.inf])),
+        Case("the opened list is empty", _filed([-0.8, 0.6], *_SMALL, 1, 1), ([-1], [-np.inf])),
+        Case("more probes than lists, and k above the rows", _filed([-0.8, 0.6], *_SMALL, 5, 4)),
+    ],
+    generate=_random_file,
+    scaling=[
+        Scaling(
+            lambda size: _random_file(np.random.default_rng(0), size),
+            "Score all the opened rows in one product, with no loop over them.",
+            items="vectors",
+            allowed_per_item=0.1,
+        )
+    ],
+    off_limits=[scaling.IVFIndex.search],
+    hints=[
+        "It is top-k twice: first over the centroids, then over the rows in the lists you opened.",
+        "Join the opened lists with `np.concatenate`. A position in that array is not yet a row "
+        "number: look it up.",
+        "Start the two results as `np.full(k, ...)` of the padding, and write what you found over "
+        "the front.",
+    ],
+    mistakes=[
+        Mistake(
+            _places_not_rows,
+            "Those are positions among the candidates. Turn them back into rows of `vectors`.",
+        ),
+        Mistake(_unpadded, "The result is short. Pad it to `k` with row -1 and score -inf."),
+        Mistake(
+            _padded_with_zero_scores,
+            "Padding scored 0 would outrank a real row with a negative cosine. Use -inf.",
+        ),
+        Mistake(
+            _opens_every_list,
+            "Every row was searched. Only the `probes` nearest lists may be opened.",
+        ),
+        Mistake(
+            lambda query, vectors, centroids, *rest: _ivf_search(query, vectors, -centroids, *rest),
+            "The farthest lists were opened. `argsort` puts the smallest score first.",
+        ),
+    ],
+)

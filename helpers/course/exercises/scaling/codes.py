@@ -1,0 +1,194 @@
+"""Quantisation, and the search that mends its errors by rescoring."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from helpers import scaling
+from helpers.course.compare import difference
+from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling
+from helpers.embedding import unit_rows
+from helpers.scaling.base import Hits, best_first, largest
+
+
+def _encode(
+    vectors: np.ndarray,
+    bits: int,
+    *,
+    peaks_of: Callable[[np.ndarray], np.ndarray] = lambda vectors: np.abs(vectors).max(axis=0),
+    rounded: Callable[[np.ndarray], np.ndarray] = np.rint,
+    top_of: Callable[[int], int] = lambda bits: 2 ** (bits - 1) - 1,
+    zero_scale: float = 1.0,
+    dtype: type = np.int8,
+) -> Hits:
+    peaks = peaks_of(vectors)
+    scales = np.where(peaks != 0, peaks / top_of(bits), zero_scale)
+    return rounded(np.nan_to_num(vectors / scales)).astype(dtype), scales
+
+
+def _quantise(vectors: np.ndarray, bits: int) -> Hits:
+    return _encode(vectors, bits)
+
+
+def _code_problem(got: Any, expected: Any, args: Arguments) -> str | None:
+    if len(got) != 2:
+        return "the result should be a pair: (codes, scales)"
+    problem = difference(got[1], expected[1], "scales") or difference(got[0], expected[0], "codes")
+    if not problem and getattr(got[0], "dtype", None) != np.int8:
+        return "the codes are right, but only an array of dtype int8 saves the memory"
+    return problem
+
+
+def _random_numbers(rng: np.random.Generator) -> Arguments:
+    bits, shape = int(rng.choice([2, 3, 4, 8])), (rng.integers(2, 6), rng.integers(1, 4))
+    top = 2 ** (bits - 1) - 1
+    # Built from the codes outwards, so that no value lies near a half, where rounding may differ.
+    numbers = rng.integers(1 - top, top, shape) + rng.choice([-0.3, 0.2, 0.4], shape)
+    numbers[rng.integers(shape[0])] = top * rng.choice([-1, 1], shape[1])
+    return numbers * rng.choice([0.01, 0.1, 2.0], shape[1]), bits
+
+
+QUANTISE = Exercise(
+    id="quantise",
+    reference=_quantise,
+    cases=[
+        Case(
+            "three bits",
+            (np.array([[0.9, 0.02], [-0.5, 0.06]]), 3),
+            (np.array([[3, 1], [-2, 3]], np.int8), np.array([0.3, 0.02])),
+        ),
+        Case("the largest size is negative", (np.array([[-1.27], [0.5]]), 8)),
+        Case("a column of zeros", (np.array([[0.0, 0.7], [0.0, 0.1]]), 4)),
+        Case("one row", (np.array([[0.6, -0.8]]), 2)),
+    ],
+    generate=_random_numbers,
+    compare=_code_problem,
+    scaling=[
+        Scaling(
+            lambda size: (np.resize([[0.7, 0.1], [-0.2, 0.7]], (size, 2)), 4),
+            "Divide and round the whole matrix at once, with no loop over the rows.",
+            items="vectors",
+        )
+    ],
+    hints=[
+        "Find the scales first, one for each column. The codes are then one division away.",
+        "A column's largest size is the maximum of its absolute values, along `axis=0`.",
+        "`astype(np.int8)` cuts towards zero, so round before it. Mend the scale of a zero column "
+        "before you divide.",
+    ],
+    mistakes=[
+        Mistake(
+            partial(_encode, rounded=np.trunc),
+            "The codes were cut towards zero, which doubles the error. Round before `astype`.",
+        ),
+        Mistake(
+            partial(_encode, peaks_of=lambda vectors: vectors.max(axis=0)),
+            "A large negative number does not fit. Take each column's largest absolute value.",
+        ),
+        Mistake(
+            partial(_encode, top_of=lambda bits: 2 ** (bits - 1)),
+            "The top code is one too high: 128 does not fit in int8, and wraps round to -128.",
+        ),
+        Mistake(
+            partial(_encode, zero_scale=0.0),
+            "A column of zeros has the scale 0, and 0 / 0 is NaN. Give it the scale 1.",
+        ),
+        Mistake(
+            partial(_encode, dtype=float),
+            "Rounded floats are as large as they were before. Convert the codes to `np.int8`.",
+        ),
+    ],
+)
+
+
+def _rescored_search(
+    query: np.ndarray,
+    codes: np.ndarray,
+    scales: np.ndarray,
+    vectors: np.ndarray,
+    shortlist: int,
+    k: int,
+) -> Hits:
+    rows = largest(codes @ (scales * query), shortlist)
+    return best_first(rows, vectors[rows] @ query, k)
+
+
+def _changed(**change: Callable[[dict[str, Any]], Any]) -> Callable[..., Hits]:
+    """The right search, handed one wrong argument."""
+
+    def search(*args: Any) -> Hits:
+        names = ("query", "codes", "scales", "vectors", "shortlist", "k")
+        given = dict(zip(names, args, strict=True))
+        return _rescored_search(**given | {name: make(given) for name, make in change.items()})
+
+    return search
+
+
+def _coded(query: Any, vectors: Any, shortlist: int, k: int) -> Arguments:
+    return np.array(query), *_quantise(np.array(vectors), 2), np.array(vectors), shortlist, k
+
+
+def _random_coded(rng: np.random.Generator, count: int = 14) -> Arguments:
+    vectors = unit_rows(rng.normal(size=(count, 5)) * [3, 2, 1, 1, 0.3])
+    # Rows with the same codes would tie, and then more than one shortlist would be right.
+    _, distinct = np.unique(_quantise(vectors, 2)[0], axis=0, return_index=True)
+    k = int(rng.integers(1, 4))
+    query = unit_rows(rng.normal(size=(1, 5)))[0]
+    codes, scales = _quantise(vectors, 2)
+    kept = np.sort(distinct)
+    return query, codes[kept], scales, vectors[kept], k + int(rng.integers(3)), k
+
+
+def _long_coded(size: int) -> Arguments:
+    rng = np.random.default_rng(0)
+    return _coded(
+        unit_rows(rng.normal(size=(1, 32)))[0], unit_rows(rng.normal(size=(size, 32))), 9, 3
+    )
+
+
+_THREE = [[1.0, 0.0], [0.6, 0.8], [0.0, -1.0]]
+
+RESCORED_SEARCH = Exercise(
+    id="rescored_search",
+    reference=_rescored_search,
+    cases=[
+        Case("the shortlist misses the best row", _coded([0.96, 0.28], _THREE, 1, 1), ([1], [0.8])),
+        Case("rescoring mends the order", _coded([0.96, 0.28], _THREE, 2, 1), ([0], [0.96])),
+        Case(
+            "a shortlist and k above the rows",
+            _coded([0.96, 0.28], _THREE, 9, 5),
+            ([0, 1, 2], [0.96, 0.8, -0.28]),
+        ),
+    ],
+    generate=_random_coded,
+    scaling=[Scaling(_long_coded, "Score all the codes in one product.", items="vectors")],
+    off_limits=[scaling.QuantisedIndex.search],
+    hints=[
+        "Top-k twice again: the best `shortlist` by rough score, then the best `k` of those by "
+        "exact score.",
+        "`codes * scales` is roughly `vectors`. It is cheaper to multiply the query by the scales, "
+        "and the dot products come out the same.",
+        "The second sort gives positions in the shortlist. Index the shortlist with them to get "
+        "rows, and the exact scores with them to get scores.",
+    ],
+    mistakes=[
+        Mistake(
+            _changed(vectors=lambda given: given["codes"] * given["scales"]),
+            "Those are the rough scores. Score the shortlist with `vectors`, and sort by that.",
+        ),
+        Mistake(
+            _changed(scales=lambda given: np.ones_like(given["scales"])),
+            "The rough scores ignore `scales`, so columns of small numbers count for too much.",
+        ),
+        Mistake(
+            _changed(shortlist=lambda given: given["k"]),
+            "Only `k` rows were rescored, so none could climb in. Rescore `shortlist` rows.",
+        ),
+        Mistake(
+            _changed(shortlist=lambda given: len(given["vectors"])),
+            "Every row was scored exactly, which saves nothing. Rescore only the shortlist.",
+        ),
+    ],
+)

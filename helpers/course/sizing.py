@@ -1,0 +1,38 @@
+"""The scaling benchmark's saved figures, from which lesson 09 sizes a larger corpus."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.resources import DATA_DIR
+
+FIGURES_PATH = DATA_DIR / "scaling_benchmark.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Figures:
+    vectors: int
+    width: int
+    queries: int
+    machine: str
+    results: pd.DataFrame
+
+    def fastest(self, recall: float) -> pd.DataFrame:
+        """For each index that reached `recall`, the fastest setting with which it did."""
+        good = self.results[self.results["recall"] >= recall]
+        return good.loc[good.groupby("index", sort=False)["query_ms"].idxmin()].set_index("index")
+
+
+def load_figures(path: Path = FIGURES_PATH) -> Figures:
+    remedy = "write it again with: python -m benchmarks.scaling --save"
+    try:
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        version = saved.pop("version")
+        if version == FORMAT_VERSION:
+            return Figures(**saved | {"results": pd.DataFrame(saved["results"])})
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged; {remedy}") from error
+    raise ValueError(f"{path} has format version {version}, not {FORMAT_VERSION}; {remedy}")

@@ -1,0 +1,394 @@
+# %% [markdown]
+# # 02 · Embedding
+#
+# **Goal:** turn texts into vectors that can be compared, and never pay for the same text twice.
+# About 45 minutes.
+#
+# Someone asks about "doctors' bills", and the passage that answers them says "medical costs". To
+# find it, a computer needs a way to say how alike two texts are. An **embedding** is a list of
+# numbers, a **vector**, chosen so that texts about the same thing point in about the same direction.
+# You will build the simplest embedder there is, then see what a neural model adds.
+#
+# Rules marked **Given** come from the interview problem, and those marked **Ours** are this course's
+# choices. Don't change a function's inputs unless the exercise says so.
+
+# %% tags=["parameters"]
+import os
+
+STRICT = False  # True makes a blank or a failure raise
+EMBEDDER = os.environ.get("EMBEDDER", "minilm")  # or "lsa", which needs no download
+K = 10
+
+# %%
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers import datasets, embedding, evaluation
+from helpers.course import begin, check, finish, record_scores, use, worked_examples
+from helpers.course.plots import embedding as plots
+
+begin("02_embedding", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K)
+
+# %% [markdown]
+# ## Ask first
+#
+# | Ask | Why it matters | This course's answer |
+# |:--|:--|:--|
+# | Is one model used for documents and questions? | Vectors from two models cannot be compared. | Yes, always. |
+# | Are the vectors normalised to length 1? | If not, a dot product favours long vectors. | Don't count on it. Exercise 3 does it. |
+# | What if no word of a text is known? | The mean of nothing is NaN, and NaN spreads. | It gets a vector of zeros. |
+# | How large is the job? | It decides what you can afford. | 10,000 documents, 50,000 tokens, 300 numbers a vector. |
+#
+# ## See it by eye
+#
+# A **token** is a piece of text, here a word. A **token table** gives each token a vector, whose
+# count of numbers is its **dimension**. In this made-up table the first number says roughly "about
+# animals" and the second "about money". A text's vector is the mean of its tokens' vectors.
+
+# %%
+toy_table = {"cat": [4, 1], "dog": [4, 0.2], "vet": [3, 2.8], "bill": [1, 3], "tax": [0.2, 4]}
+
+np.mean([toy_table["vet"], toy_table["bill"]], axis=0)  # the vector of "vet bill"
+
+# %% [markdown]
+# ## Exercise 1: the tokenizer
+#
+# The table knows `vet`, but people write `Vet's`. First cut the text into tokens.
+#
+# ```text
+# tokenize("Vet's bill: QX-4410b, café") → ["vet", "s", "bill", "qx", "4410b", "caf"]
+# ```
+#
+# - **Given:** lower-case the text. Its tokens are the longest runs of `[a-z0-9]`, in order, repeats
+#   included. Every other character separates tokens, even `_` and `é`. A text with no run gives `[]`.
+# - **Ours:** lower-case with Python's own `str.lower`.
+
+
+# %%
+def tokenize(text: str) -> list[str]:
+    """The tokens of one text, in order."""
+    # BEGIN SOLUTION
+    return re.findall(r"[a-z0-9]+", text.lower())
+    # END SOLUTION
+
+
+# %%
+check("tokenize", tokenize)
+
+# %% [markdown]
+# The rule is simple and English-minded: "café" lost a letter, and a Russian text has no tokens at
+# all. That is worth saying aloud in an interview.
+#
+# ## Exercise 2: the mean of tokens
+#
+# This is the interview's own task. `docs` is a list of `[doc_id, text]` pairs, and
+# `token_embeddings` is a token table. Return a dict from each `doc_id` to its vector, as a list.
+#
+# ```text
+# token_embeddings = {"cat": [1, 0], "sat": [0, 3]}
+# [["a", "Cat sat, cat ran."],    →   {"a": [0.667, 1.0],     (cat + sat + cat) / 3
+#  ["b", "Who?"]]                      "b": [0.0, 0.0]}       no known token
+# ```
+#
+# - **Given:** tokens are those of exercise 1; you may call your `tokenize`. A document's vector is
+#   the mean of its *known* tokens' vectors, repeats included. Unknown tokens count for nothing.
+# - **Given:** with no known token the vector is all zeros. An empty table means dimension 0, so every
+#   vector is `[]`.
+# - **Ours:** ids are kept as they are: `7` and `"7"` are two documents. A loop over documents is fine.
+
+
+# %%
+def embed_documents(docs: list[Any], token_embeddings: dict[str, Any]) -> dict[Any, list[float]]:
+    """Each document's id, with the mean of its known tokens' vectors."""
+    # BEGIN SOLUTION
+    dimension = len(next(iter(token_embeddings.values()), []))
+    vectors = {}
+    for doc_id, text in docs:
+        known = [token_embeddings[token] for token in tokenize(text) if token in token_embeddings]
+        vectors[doc_id] = np.mean(known, axis=0).tolist() if known else [0.0] * dimension
+    return vectors
+    # END SOLUTION
+
+
+# %%
+check("embed_documents", embed_documents)
+
+# %% [markdown]
+# The interview problem comes with five examples. Here they are, on your code and on the reference.
+
+# %%
+worked_examples("embed_documents")
+
+# %%
+mean_of_tokens = use("embed_documents")
+toy_texts = ["My cat and dog", "The vet's bill", "A tax bill"]
+plots.tokens_and_means(toy_table, mean_of_tokens([[text, text] for text in toy_texts], toy_table))
+
+# %% [markdown]
+# The two texts about bills point in nearly the same direction, and the one about pets points away.
+# The angle carries the meaning. The arrows' lengths do not.
+#
+# ## Exercise 3: rows of length 1
+#
+# So we remove the lengths. A vector's **length** is the square root of the sum of its squares. Divide
+# by it and you have a **unit vector**. The dot product of two unit vectors is the **cosine** of their
+# angle: 1 for the same direction, 0 for a right angle, -1 for opposites.
+#
+# `vectors` is a 2-D NumPy array of floats or whole numbers, one vector a row.
+#
+# ```text
+# [[3, 4],    →    [[0.6, 0.8],      length 5
+#  [0, 0]]          [0.0, 0.0]]      no direction, so it stays zero
+# ```
+#
+# - **Given:** a zero vector scores 0 against anything. So a zero row stays zero, and never turns NaN.
+# - **Ours:** every other row gets length 1, however tiny it was. The shape is kept, even with no rows
+#   or no columns. Use no Python loop over the rows.
+
+
+# %%
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Each row scaled to length 1, with zero rows left at zero."""
+    # BEGIN SOLUTION
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+    # END SOLUTION
+
+
+# %%
+check("unit_rows", unit_rows)
+
+# %% [markdown]
+# ## Exercise 4: pay for each text once
+#
+# From here on an embedder is any function `embed(list_of_texts)` that returns a matrix with one row
+# for each text. A real one is slow, or charges by the word, and is usually the dearest step in
+# building an index. So send texts in **batches**, which share the cost of a call, and keep every
+# vector in a **cache**, here a dict from text to vector.
+#
+# ```text
+# texts = ["a", "b", "a", "c", "d"], with "c" in the cache, and batch_size = 2
+# calls:   embed(["a", "b"]), embed(["d"])
+# result:  five rows, for a, b, a, c, d          the cache now holds a, b, c and d
+# ```
+#
+# - **Given:** call `embed` in batches, and embed each text once, even if it appears twice.
+# - **Ours:** never send a text that is in `cache`. Add each new vector to `cache`, under its exact
+#   text: this is the one input that you should change.
+# - **Ours:** a batch is a list of at most `batch_size` texts. Make as few calls as that allows, so
+#   none at all when nothing is new.
+# - **Ours:** return an array with one row for each of `texts`, in order. No texts give an empty array.
+
+
+# %%
+def embed_with_cache(
+    texts: list[str], embed: Callable, cache: dict[str, np.ndarray], batch_size: int
+) -> np.ndarray:
+    """One row for each text, embedding only those that the cache lacks."""
+    # BEGIN SOLUTION
+    new = [text for text in dict.fromkeys(texts) if text not in cache]
+    for start in range(0, len(new), batch_size):
+        batch = new[start : start + batch_size]
+        cache.update(zip(batch, embed(batch), strict=True))
+    return np.array([cache[text] for text in texts])
+    # END SOLUTION
+
+
+# %%
+check("embed_with_cache", embed_with_cache)
+
+# %% [markdown]
+# ## A real model on real text
+#
+# **MiniLM** is a small neural network, trained on pairs of texts that belong together. It too takes a
+# mean over tokens, but first it adjusts each token's vector to the words around it. The first run
+# downloads it (90 MB). With `EMBEDDER = "lsa"` the cells below use a token table in its place, and
+# what the text says of MiniLM will not hold.
+#
+# The texts are lesson 01's ten addresses, cut into paragraph-sized passages. We embed them with your
+# function, then edit one passage and embed them all again.
+
+# %%
+passages = datasets.load_passages()
+texts = passages.docs["text"].tolist()
+model = embedding.get_embedder(EMBEDDER, corpus=texts)
+batch_sizes = []
+
+
+def counted(batch: list[str]) -> np.ndarray:
+    batch_sizes.append(len(batch))
+    return model(batch)
+
+
+embed_all = use("embed_with_cache")
+cache: dict[str, np.ndarray] = {}
+vectors = np.asarray(embed_all(texts, counted, cache, 64))
+print(f"first run: {sum(batch_sizes)} texts in {len(batch_sizes)} calls, giving {vectors.shape}")
+
+batch_sizes.clear()
+embed_all([texts[0] + " Thank you.", *texts[1:]], counted, cache, 64)
+print(f"after the edit: {sum(batch_sizes)} text in {len(batch_sizes)} call")
+
+# %% [markdown]
+# Nobody can picture hundreds of dimensions, but we can look at their shadow. *Principal component
+# analysis* finds the two directions along which the vectors are most spread out.
+
+# %%
+to_unit = use("unit_rows")
+units = np.asarray(to_unit(vectors))
+centred = units - units.mean(axis=0)
+_, spread, directions = np.linalg.svd(centred, full_matrices=False)
+
+years = [int(doc_id[:4]) for doc_id in passages.docs["doc_id"]]
+plots.map_by_year(centred @ directions[:2].T, years, (spread[:2] ** 2).sum() / (spread**2).sum())
+
+# %% [markdown]
+# The model was given no dates, yet early and late addresses drift apart, because their subjects and
+# their style differ. The title is a warning, though: the map keeps only a small part of what the
+# vectors hold, so two dots that touch may still be far apart.
+#
+# ## What the mean of tokens misses
+#
+# Your embedder needs a real token table. The reference's `lsa` (*latent semantic analysis*) learns one
+# from the passages themselves: words that appear in the same passages get similar vectors. We try it
+# plain, and with rare words weighted up, so that "the" no longer counts as much as "treaty".
+
+# %%
+tokens_of = use("tokenize")
+holders = Counter(token for text in texts for token in set(tokens_of(text)))
+vocabulary = sorted(holders)
+token_vectors = embedding.get_embedder("lsa", corpus=texts)(vocabulary)
+rarity = np.log(len(texts) / np.array([holders[token] for token in vocabulary]))
+
+
+def mean_embedder(rows: np.ndarray) -> Callable:
+    table = dict(zip(vocabulary, rows, strict=True))
+
+    def embed(batch: list[str]) -> np.ndarray:
+        means = mean_of_tokens([[n, text] for n, text in enumerate(batch)], table)
+        return np.array([means[n] for n in range(len(batch))])
+
+    return embed
+
+
+embedders = {
+    "plain mean": mean_embedder(token_vectors),
+    "weighted mean": mean_embedder(token_vectors * rarity[:, None]),
+    EMBEDDER: model,
+}
+
+# %%
+pairs = {
+    "same meaning, other words": ["Doctors are expensive.", "Medical care costs too much."],
+    "unrelated": ["Unemployment is high.", "The navy needs ships."],
+    "roles swapped": ["Congress must check the President.", "The President must check Congress."],
+    "opposite meaning": ["We will raise taxes.", "We will not raise taxes."],
+}
+
+
+def cosine(embed: Callable, pair: list[str]) -> float:
+    first, second = np.asarray(to_unit(embed(pair)))
+    return round(float(first @ second), 2)
+
+
+pd.DataFrame(
+    {name: [cosine(embed, pair) for pair in pairs.values()] for name, embed in embedders.items()},
+    index=list(pairs),
+)
+
+# %% [markdown]
+# - **Other words.** A table learnt from ten speeches never saw that doctors give medical care, and
+#   scores that pair no higher than the unrelated one. MiniLM sees the link. This is what you pay for.
+# - **Order.** A mean forgets order, so swapping the roles changes nothing. MiniLM hardly does better.
+# - **Negation.** All three score a sentence and its opposite *above* the true paraphrase. A cosine says
+#   "same subject", not "same claim". Lesson 10 comes back to that.
+#
+# Four pairs are anecdotes, so now measure. For each of 100 questions we know which passage answers it
+# (the labels are model-written). Sort the passages by cosine, and see at what **rank** that one comes.
+
+# %%
+questions = passages.answerable
+right = pd.Index(passages.docs["doc_id"]).get_indexer(questions["doc_id"])
+
+ranks = {}
+for name, embed in embedders.items():
+    question_units = np.asarray(to_unit(embed(questions["query_text"].tolist())))
+    scores = question_units @ np.asarray(to_unit(embed(texts))).T
+    right_scores = scores[np.arange(len(right)), right]
+    ranks[name] = (scores >= right_scores[:, None]).sum(axis=1)  # a tie counts against it
+    print(f"{name:>13}: in the top {K} for {evaluation.bootstrap_interval(ranks[name] <= K)}")
+
+plots.ranks_compared(ranks, "weighted mean", EMBEDDER, K)
+
+# %% [markdown]
+# The brackets are 95% intervals, which lesson 04 explains. At `K = 10` the mean of tokens finds the
+# passage for about half of the questions or fewer, and MiniLM for nearly nine in ten. The test is hard
+# on the mean by design: these questions avoid the passages' own words.
+#
+# MiniLM does not win every time. Here is the widest gap in each direction.
+
+# %%
+gain = np.log(ranks["weighted mean"] / ranks[EMBEDDER])
+for row in (gain.argmax(), gain.argmin()):
+    print(questions["query_text"].iloc[row], f"({questions['answer'].iloc[row]})")
+    print("   ", ", ".join(f"{name}: rank {ranks[name][row]}" for name in ranks))
+
+record_scores({f"top {K}, {name}": (ranks[name] <= K).mean() for name in ranks})
+
+# %% [markdown]
+# Matching words and matching meaning fail on different questions, which is why lesson 07 combines them.
+#
+# ## Beside the reference
+#
+# `helpers.embedding` is the version that you would ship. It gives the same vectors as yours.
+
+# %%
+some_docs = [[n, text] for n, text in enumerate(texts[:50])]
+token_table = dict(zip(vocabulary, token_vectors, strict=True))
+yours = mean_of_tokens(some_docs, token_table)
+theirs = embedding.embed_documents(some_docs, token_table)
+print("same means:", all(np.allclose(yours[n], theirs[n], atol=1e-5) for n in theirs))
+print("same rows:", np.allclose(vectors, embedding.embed_batched(texts, model), atol=1e-5))
+
+try:
+    embedding.embed_batched(["one", "two"], lambda batch: np.ones((1, 3)))
+except ValueError as error:
+    print("refused:", error)
+
+# %% [markdown]
+# What it adds, and why:
+#
+# - **It checks each reply.** An embedder that drops one row would put every later vector beside the
+#   wrong text, and nothing would crash.
+# - **Its cache is on disk, under the model's name and version as well as the text.** A restart costs
+#   nothing, and after a change of model you never get the old model's vectors.
+# - **It batches texts of like length.** MiniLM pads a batch to its longest text, and padding costs as
+#   much as words do.
+# - **It warns when it cuts.** MiniLM reads 256 word pieces, about 1,000 characters, and ignores the
+#   rest. That is one more reason to chunk.
+#
+# ## What it costs
+#
+# With `t` tokens in all and dimension `d`, the mean of tokens takes `t × d` additions. MiniLM takes
+# about ten million multiplications for *each* token, so a laptop embeds tens of passages a second. Either
+# way, `n` vectors take `n × d × 4` bytes as float32: 1.5 GB for a million of MiniLM's. A new model means
+# embedding everything again.
+#
+# ## In the interview
+#
+# > "I lower-case, take runs of letters and digits, and average the vectors of the known tokens. With
+# > none known I return zeros, and I keep zero rows out of the division when I normalise. It's linear in
+# > tokens times dimension. A mean loses word order and lets common words dominate, so next I'd weight
+# > by rarity, then move to a sentence model, the same one for documents and queries. That call is the
+# > expensive part, so I batch it, drop repeats, and cache by model and text."
+
+# %%
+finish()
+
+# %% [markdown]
+# **Next:** [03 · Retrieval](03_retrieval.ipynb) finds the nearest vectors, for many questions at once.

@@ -1,0 +1,510 @@
+# %% [markdown]
+# # 09 · Scaling up
+#
+# **Goal:** answer "what if there are tens of millions of chunks?" by building the two ideas inside
+# most vector databases, and measuring what they give up. About 60 minutes.
+#
+# Lesson 03's search is *exact*: it scores every vector, so it cannot miss. An **approximate** index
+# accepts a few misses in return for doing far less. It can **read fewer vectors** (exercises 1 to 3),
+# or **make each vector smaller** (exercises 4 and 5).
+#
+# The interview asks this as an open question, so every rule here is **Ours**. Never change a
+# function's inputs. Arrays are NumPy arrays, and vectors arrive with length 1, so a dot product is a
+# cosine.
+
+# %% tags=["parameters"]
+import os
+
+STRICT = False  # True makes a blank or a failure raise
+EMBEDDER = os.environ.get("EMBEDDER", "minilm")  # or "lsa", which needs no download
+K = 10
+
+# %%
+import tempfile
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from helpers import datasets, embedding, evaluation, retrieval, scaling
+from helpers.course import begin, check, finish, record_scores, use
+from helpers.course.plots import scaling as plots
+from helpers.course.sizing import load_figures
+from helpers.sentences import sentence_spans
+
+begin("09_scaling_up", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K)
+
+# %% [markdown]
+# ## Ask first
+#
+# | Ask | Why it matters | This course's answer |
+# |:--|:--|:--|
+# | How many vectors, and how wide? | That is the memory. | 50 million, of 384 numbers. |
+# | Do queries come singly or in batches? | A batch shares one pass over the vectors. | Singly, with someone waiting. |
+# | How much may we miss? | It is what we pay for speed with. | One in twenty of the true top 10. |
+# | How often does the corpus change? | An index fitted to old data goes stale. | Slowly: we can rebuild at night. |
+#
+# ## See it fail
+#
+# Our real vectors are those of every sentence in the ten addresses, and our queries are the course's
+# 160 questions. The first run takes a minute to embed them. Figures in the text are for MiniLM and
+# `K = 10`.
+
+# %%
+addresses = datasets.load_addresses()
+pieces = [text[start:end] for text in addresses.docs["text"] for start, end in sentence_spans(text)]
+sentences = list(dict.fromkeys(pieces))
+embed = embedding.get_embedder(EMBEDDER, corpus=sentences)
+
+vectors = embedding.unit_rows(embed(sentences))
+queries = embedding.unit_rows(embed(addresses.questions["query_text"].tolist()))
+exact_rows, _ = retrieval.VectorIndex(vectors).search(queries, K)
+print(f"{len(vectors):,} vectors of {vectors.shape[1]} numbers, and {len(queries)} queries")
+
+# %% [markdown]
+# To see how exact search grows, repeat those vectors to make larger corpora, and time one query.
+
+
+# %% tags=["nbval-ignore-output"]
+def exact_search(query: np.ndarray, corpus: np.ndarray) -> np.ndarray:
+    return np.argpartition(-(corpus @ query), min(K, len(corpus) - 1))[:K]
+
+
+def milliseconds(search: Callable, some_queries: np.ndarray) -> float:
+    """The time that one query takes, in the best of three runs."""
+    runs = timeit.repeat(lambda: [search(query) for query in some_queries], number=1, repeat=3)
+    return 1000 * min(runs) / len(some_queries)
+
+
+sizes = [12_500, 25_000, 50_000, 100_000]
+repeated = np.resize(vectors, (sizes[-1], vectors.shape[1]))
+times = [milliseconds(partial(exact_search, corpus=repeated[:n]), queries[:3]) for n in sizes]
+del repeated
+
+plots.growth(sizes, times)
+print(f"At this rate, 50 million vectors take {times[-1] * 500 / 1000:.0f} seconds a query,")
+print(f"and {50e6 * vectors[0].nbytes / 1e9:.0f} GB of memory.")
+
+# %% [markdown]
+# Time and memory both grow in step with the corpus. Faster code will not save us: the time goes on
+# reading the vectors from memory.
+#
+# ## Exercise 1: k-means
+#
+# A library is quick to search because books on one subject share a shelf. **K-means** makes such
+# shelves. Each **cluster** of vectors has a **centroid**, the direction of its middle. Starting from
+# any guess at the centroids, repeat this step:
+#
+# 1. **Label** each vector with the number of its nearest centroid, the one with the highest cosine.
+# 2. **Move** each centroid to the mean of its members, scaled back to length 1.
+#
+# ```text
+# vectors   [[0.6, 0.8], [0.6, -0.8], [-1, 0]]       steps=1     centroids [[1, 0], [-1, 0]]
+# centroids [[0.96, 0.28], [-1, 0]]                     →        labels    [0, 0, 1]
+# ```
+#
+# - **Ours:** take exactly `steps` steps, which may be 0. Return `(centroids, labels)`, with the labels
+#   worked out from the *final* centroids.
+# - **Ours:** of equally near centroids, the earlier wins. A centroid with no members, or whose members'
+#   mean is zero, stays where it is. There may be no vectors at all.
+# - **Ours:** loop over steps and centroids if you like, but not over vectors.
+
+
+# %%
+def kmeans(vectors: np.ndarray, centroids: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centroids after `steps` steps, and each vector's label."""
+    # BEGIN SOLUTION
+    centroids = centroids.copy()
+    for _ in range(steps):
+        labels = (vectors @ centroids.T).argmax(axis=1)
+        for number in range(len(centroids)):
+            total = vectors[labels == number].sum(axis=0)
+            if total.any():
+                centroids[number] = total / np.linalg.norm(total)
+    return centroids, (vectors @ centroids.T).argmax(axis=1)
+    # END SOLUTION
+
+
+# %%
+check("kmeans", kmeans)
+
+# %% [markdown]
+# How many clusters? With `n` vectors in `c` clusters, a search scores `c` centroids and then about
+# `n / c` vectors for each cluster that it opens. `c = √n` balances the two. We start from randomly
+# chosen vectors, and read the most central sentence of the largest clusters.
+
+# %%
+cluster = use("kmeans")
+n_lists = round(len(vectors) ** 0.5)
+guess = vectors[np.random.default_rng(0).choice(len(vectors), n_lists, replace=False)]
+centroids, labels = map(np.asarray, cluster(vectors, guess, 10))
+
+for number, size in pd.Series(labels).value_counts().head(4).items():
+    print(f"{size:>3} like: {sentences[(vectors @ centroids[number]).argmax()][:85]}…")
+
+# %% [markdown]
+# ## Exercise 2: the inverted lists
+#
+# `labels` tells us the cluster of a row. A search needs the reverse: the rows of a cluster. Those lists
+# are called an **inverted file** (IVF), just as lesson 06's index led from a word to its products.
+#
+# ```text
+# inverted_lists(labels=[2, 0, 2], n_lists=4) → [[1], [], [0, 2], []]
+# ```
+#
+# - **Ours:** return `n_lists` arrays. The one at position `c` holds the rows labelled `c`, in rising
+#   order. A list may be empty, and so may `labels`.
+
+
+# %%
+def inverted_lists(labels: np.ndarray, n_lists: int) -> list[np.ndarray]:
+    """For each cluster, the rows that belong to it."""
+    # BEGIN SOLUTION
+    return [np.flatnonzero(labels == number) for number in range(n_lists)]
+    # END SOLUTION
+
+
+# %%
+check("inverted_lists", inverted_lists)
+
+# %% [markdown]
+# The plan is to open only the list whose centroid is nearest the query. In two dimensions, where unit
+# vectors lie on a circle, you can see how that goes wrong.
+
+
+# %%
+def on_circle(degrees: list[int]) -> np.ndarray:
+    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+dots = on_circle([0, 12, 24, 36, 76, 115, 128, 140, 152, 235, 250, 262, 280])
+dot_centroids, dot_labels = map(np.asarray, cluster(dots, on_circle([0, 110, 250]), 5))
+plots.cells_on_a_circle(dots, dot_centroids, dot_labels, query=on_circle([63])[0])
+
+# %% [markdown]
+# The query is nearest to the centroid of list 0, but its nearest *vector* lies just over the border,
+# in list 1. The cure is to open several lists. Each list opened is called a **probe**.
+#
+# ## Exercise 3: search a few lists
+#
+# `query` is one vector, and `lists` is what exercise 2 returns. Open the `probes` lists whose centroids
+# have the highest cosine with the query, score only the rows in them, and return the best `k`.
+#
+# ```text
+# vectors [[0, 1], [1, 0], [0.6, 0.8]]    centroids [[1, 0], [0, 1]]    lists [[1], [0, 2]]
+# query [0.8, 0.6], k=2:    probes=1 → rows [1, -1], scores [0.8, -inf]
+#                           probes=2 → rows [2, 1],  scores [0.96, 0.8]
+# ```
+#
+# - **Ours:** return `(rows, scores)`, best first. Rows are positions in `vectors`.
+# - **Ours:** both always have length `k`. If the opened lists hold too few rows, pad with row `-1` and
+#   score `-np.inf`. An empty list still uses up a probe. `probes` is at least 1, and may exceed the
+#   number of lists.
+# - **Ours:** no Python loop over rows. The check has no equal scores, so any tie order will do.
+
+
+# %%
+def ivf_search(
+    query: np.ndarray,
+    vectors: np.ndarray,
+    centroids: np.ndarray,
+    lists: list[np.ndarray],
+    probes: int,
+    k: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best k rows in the nearest lists, and their scores."""
+    # BEGIN SOLUTION
+    opened = np.argsort(-(centroids @ query))[:probes]
+    candidates = np.concatenate([lists[number] for number in opened])
+    cosines = vectors[candidates] @ query
+    best = np.argsort(-cosines)[:k]
+    rows, scores = np.full(k, -1), np.full(k, -np.inf)
+    rows[: len(best)] = candidates[best]
+    scores[: len(best)] = cosines[best]
+    return rows, scores
+    # END SOLUTION
+
+
+# %%
+check("ivf_search", ivf_search)
+
+# %% [markdown]
+# Beware of that padding: to NumPy, row `-1` is the last row, so a caller must drop it before looking
+# anything up.
+#
+# Now measure. Index builders use **recall** for the share of *exact search's* top `K` that the index
+# also found. Unlike lesson 04's recall it needs no labels, and says nothing about relevance.
+
+# %%
+lists_of, search_lists = use("inverted_lists"), use("ivf_search")
+lists = [np.asarray(rows, dtype=int) for rows in lists_of(labels, n_lists)]
+list_sizes = np.array([len(rows) for rows in lists])
+nearest_lists = np.argsort(-(queries @ centroids.T), axis=1)
+
+
+def with_probes(probes: int) -> Callable:
+    return lambda query: search_lists(query, vectors, centroids, lists, probes, K)[0]
+
+
+def recall_of(search: Callable) -> dict[str, float]:
+    recalls = scaling.recall_against(exact_rows, [search(query) for query in queries])
+    recall, low, high = evaluation.bootstrap_interval(recalls)
+    return {"recall": recall, "low": low, "high": high}
+
+
+by_probes = pd.DataFrame(
+    {
+        "probes": probes,
+        "scored": list_sizes[nearest_lists[:, :probes]].sum(axis=1).mean() / len(vectors),
+        **recall_of(with_probes(probes)),
+        "ms": milliseconds(with_probes(probes), queries[:40]),
+    }
+    for probes in (1, 2, 4, 8, 16, 24, n_lists)
+).set_index("probes")
+
+plots.recall_and_speed(by_probes, milliseconds(partial(exact_search, corpus=vectors), queries[:40]))
+by_probes.drop(columns="ms").round(2)
+
+# %% [markdown]
+# - **The first probes buy the most.** A tenth of the vectors holds about two thirds of the true
+#   neighbours. The last few are dear: a recall of 0.95 takes about half of this small corpus.
+# - **At this size the index is not worth having.** Exact search takes a fraction of a millisecond, and
+#   at high recall the index is slower, because it must first copy the rows that it scores. The benchmark
+#   below shows the same idea on a million vectors.
+#
+# ## Exercise 4: quantise
+#
+# The lists save time but no memory. A float32 spends 32 bits on each number, far more than a ranking
+# needs. To **quantise** is to store each number as a small whole number, its **code**, with one
+# **scale** for each column, so that `codes * scales` is close to `vectors`.
+#
+# ```text
+# vectors [[ 0.9, 0.02],     bits=3, so top = 3      codes [[ 3, 1],     scales [0.3, 0.02]
+#          [-0.5, 0.06]]             →                      [-2, 3]]
+# ```
+#
+# - **Ours:** codes run from `-top` to `top`, where `top = 2 ** (bits - 1) - 1`: 127 for 8 bits. `bits`
+#   is from 2 to 8. There is at least one row, and rows may have any length.
+# - **Ours:** a column's scale is its largest absolute value divided by `top`, or 1 if it is all zeros.
+#   A code is the number divided by its scale, rounded to the nearest whole number.
+# - **Ours:** return `(codes, scales)`, with `codes` an array of dtype `np.int8`. No loop over rows.
+
+
+# %%
+def quantise(vectors: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whole-number codes, and the scale of each column."""
+    # BEGIN SOLUTION
+    top = 2 ** (bits - 1) - 1
+    peaks = np.abs(vectors).max(axis=0)
+    scales = np.where(peaks > 0, peaks / top, 1)
+    return np.round(vectors / scales).astype(np.int8), scales
+    # END SOLUTION
+
+
+# %%
+check("quantise", quantise)
+
+# %% [markdown]
+# ## Exercise 5: shortlist, then rescore
+#
+# Rounding jumbles close scores, but it seldom sends a good row far down. So take a generous
+# **shortlist** by the codes, and **rescore** only those rows with the true vectors. So few are read that
+# the true vectors can stay on disk.
+#
+# ```text
+# row                                       0      1      2        shortlist=1, k=1 → [1], [0.8]
+# rough score, (codes * scales) @ query    0.96   1.24  -0.28      shortlist=2, k=1 → [0], [0.96]
+# true score,  vectors @ query             0.96   0.80  -0.28
+# ```
+#
+# - **Ours:** keep the `shortlist` rows with the highest rough scores. Of those, return the best `k` by
+#   true score, as `(rows, scores)`, best first. The scores are the true ones.
+# - **Ours:** `shortlist >= k >= 1`. With fewer than `k` vectors, return them all, unpadded. No loop over
+#   rows, and the check has no equal scores.
+
+
+# %%
+def rescored_search(
+    query: np.ndarray,
+    codes: np.ndarray,
+    scales: np.ndarray,
+    vectors: np.ndarray,
+    shortlist: int,
+    k: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best k of the rows that the codes put forward, and their true scores."""
+    # BEGIN SOLUTION
+    rough = codes @ (scales * query)
+    candidates = np.argsort(-rough)[:shortlist]
+    cosines = vectors[candidates] @ query
+    best = np.argsort(-cosines)[:k]
+    return candidates[best], cosines[best]
+    # END SOLUTION
+
+
+# %%
+check("rescored_search", rescored_search)
+
+# %% [markdown]
+# A shortlist of just `K` leaves the choice to the codes alone. Compare that with one four times as
+# long. Our `int8` array spends a byte on every code; the plot shows the size once they are packed.
+
+# %%
+encode, search_codes = use("quantise"), use("rescored_search")
+
+
+def with_codes(bits: int, shortlist: int) -> Callable:
+    codes, scales = map(np.asarray, encode(vectors, bits))
+    return lambda query: search_codes(query, codes, scales, vectors, shortlist, K)[0]
+
+
+by_bits = pd.DataFrame(
+    {"way": way, "bits": bits, "bytes": vectors.shape[1] * bits // 8}
+    | recall_of(with_codes(bits, shortlist))
+    for way, shortlist in {"codes alone": K, "rescored": 4 * K}.items()
+    for bits in (2, 3, 4, 8)
+)
+plots.recall_and_memory(by_bits)
+print(f"As float32, a vector takes {vectors[0].nbytes:,} bytes.")
+by_bits.pivot(index="way", columns="bits", values="recall").round(2)
+
+# %% [markdown]
+# Eight bits take a quarter of the memory and lose almost nothing. Below that the codes alone begin to
+# miss, and rescoring wins it back, down to three bits. At two bits most numbers round to 0, and even
+# rescoring cannot recover rows that never made the shortlist.
+#
+# ## Beside the reference, and the real engines
+#
+# `helpers.scaling` puts each index behind lesson 03's `search(queries, k)`, so any of them drops into a
+# pipeline: `Retriever(chunks, embed, index=scaling.get_index("ivf"))`, or `workbook ask --index ivf`.
+
+# %%
+references = {
+    "inverted file, 16 probes": scaling.IVFIndex(vectors, probes=16),
+    "8-bit codes, rescored": scaling.QuantisedIndex(vectors, bits=8),
+    "1-bit codes, rescored": scaling.QuantisedIndex(vectors, bits=1),
+}
+for name, index in references.items():
+    recalls = scaling.recall_against(exact_rows, index.search(queries, K)[0])
+    print(f"{name}: recall {recalls.mean():.2f}")
+
+# %% [markdown]
+# What it adds, and why:
+#
+# - **Each list lies in one piece in memory,** so a probe reads it in place, without the copy that slowed
+#   yours.
+# - **K-means learns from a sample,** and restarts centroids that win nothing. The build stays affordable.
+# - **One bit a number** records only whether it is above its column's mean. That is 32 times smaller
+#   than float32, and it beats our two bits, which waste most numbers on 0.
+#
+# In production you would use an engine. **FAISS** is a library of compiled indexes, for one large
+# machine. **Milvus** is a database that spreads them over a cluster, and adds storage, updates and
+# replicas. This cell uses Milvus Lite, which runs inside Python; a `uri` and a `token` would select a
+# server. **No cluster was tried for this course.**
+
+# %% tags=["nbval-ignore-output"]
+with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    engines: dict[str, dict] = {"faiss": {"probes": 16}, "milvus": {"uri": f"{folder}/lesson.db"}}
+    for name, options in engines.items():
+        try:
+            engine = scaling.get_index(name, **options)(vectors)
+        except ImportError as error:
+            print(f"Skipped: {error}.")
+            continue
+        recalls = scaling.recall_against(exact_rows, engine.search(queries, K)[0])
+        print(f"{name}: recall {recalls.mean():.2f}")
+        if name == "milvus":
+            engine.drop()
+
+# %% [markdown]
+# ## A million vectors
+#
+# That is too slow to build in a lesson, so these figures are read from a saved run of
+# `python -m benchmarks.scaling --save`. Its vectors are synthetic: overlapping clusters, which are kinder
+# to an inverted file than our sentences were. Always measure recall on your own vectors.
+
+# %%
+figures = load_figures()
+plots.benchmark(figures.results, figures.vectors)
+
+chosen = figures.fastest(recall=0.95)
+print(f"The fastest setting of each index with a recall of 0.95 or more, on {figures.machine}:")
+chosen[["setting", "recall", "query_ms", "speedup", "build_seconds"]]
+
+# %% [markdown]
+# ## What it costs: sizing 50 million chunks
+#
+# Scale those figures up by how each cost grows, keeping `√n` lists. This is an estimate, not a
+# measurement, and it is for the benchmark's machine.
+#
+# - **Memory** grows with `n`. For the 1-bit index it counts the codes, with the vectors left on disk.
+# - **A query** grows with `n` for a scan. For an inverted file it grows with `√n` if the same number of
+#   probes still gives the recall, and with `n` if it takes the same *share* of the lists. Expect something
+#   between the two.
+# - **Building** an inverted file scores `n` vectors against `√n` centroids, so it grows with `n√n`.
+# - **Money** is mostly memory. The price below is an assumption: put in your own.
+
+# %%
+CHUNKS = 50_000_000
+DOLLARS_PER_GB_MONTH = 5  # a rented machine, by its memory
+HEADROOM = 1.5  # for the system, the queries in flight, and growth
+
+factor = CHUNKS / figures.vectors
+has_lists = chosen["setting"].str.startswith("probes")
+gigabytes = chosen["bytes"] * factor / 1e9
+sizing = pd.DataFrame(
+    {
+        "memory, GB": gigabytes,
+        "query ms, at best": chosen["query_ms"] * np.where(has_lists, factor**0.5, factor),
+        "query ms, at worst": chosen["query_ms"] * factor,
+        "build, minutes": chosen["build_seconds"] * np.where(has_lists, factor**1.5, factor) / 60,
+        "dollars a month": gigabytes * HEADROOM * DOLLARS_PER_GB_MONTH,
+    }
+)
+sizing.round(1)
+
+# %% [markdown]
+# Lists buy time, codes buy memory, and FAISS's 8-bit inverted file buys both. So 50 million chunks still
+# fit on one machine. You move to a cluster for availability, for many queries at once, or for a steady
+# stream of updates.
+#
+# One cost dwarfs the build: embedding the chunks in the first place. At, say, 30 a second on a laptop,
+# 50 million take 19 days. That job needs GPUs, and lesson 02's cache, so that it is done only once.
+#
+# **What you gave up:**
+#
+# - **Recall.** Some true neighbours are missed, and nothing tells you when. Keep a sample of queries, and
+#   compare with exact search regularly.
+# - **Tie order.** "The earlier document wins" no longer holds, and a rebuild may change the results.
+# - **Cheap updates.** Centroids and scales were fitted to the old data. New vectors can be filed under
+#   them, but as the subjects drift the lists grow lopsided, and you must train again.
+
+# %%
+record_scores(
+    {
+        "inverted file recall, 8 probes": by_probes["recall"].loc[8],
+        "4-bit recall, rescored": by_bits.query("bits == 4 and way == 'rescored'")["recall"].item(),
+    }
+)
+
+# %% [markdown]
+# ## In the interview
+#
+# > "Fifty million vectors of 384 floats are 77 GB, and exact search reads them all for every query. I'd
+# > cluster them with k-means into about seven thousand lists and probe the nearest few dozen, and store
+# > 8-bit codes, which cuts memory to a quarter, rescoring a shortlist from disk if I need to. That fits
+# > one machine with FAISS; for replicas and constant updates I'd use a database such as Milvus. I'd tune
+# > the probes against exact search on real queries until recall is 0.95. I give up a little recall,
+# > stable tie order and cheap updates, so below a few hundred thousand vectors I'd stay exact."
+#
+# A likely follow-up is **HNSW**, the other common index. It links each vector to its neighbours and walks
+# that graph towards the query. It usually needs less time for the same recall and takes new vectors
+# without training, but it needs more memory and is slower to build.
+
+# %%
+finish()
+
+# %% [markdown]
+# **Next:** [10 · Faithfulness](10_faithfulness.ipynb) checks that an answer is supported by what it cites.
