@@ -44,7 +44,7 @@ LESSONS = (
            "a prompt, a refusal and checked citations"),
     Lesson("06_catalog_indexing", "catalog", "Catalog indexing", 60,
            "inverted indexes for search and recommendations"),
-    Lesson("07_hybrid_search", "hybrid", "Hybrid search", 50,
+    Lesson("07_hybrid_search", "hybrid", "Hybrid search", 70,
            "BM25 and fusion, to find an exact product code"),
     Lesson("08_diverse_results", "diversity", "Diverse results", 45,
            "a top k that does not repeat itself"),

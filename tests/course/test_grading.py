@@ -1,0 +1,136 @@
+"""The checker's own behaviour, on lesson 01's exercises."""
+
+import itertools
+import re
+import signal
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers.course import grade, running
+from helpers.course.compare import difference
+from helpers.course.syllabus import find_exercise
+
+spans = find_exercise("chunk_spans").reference
+
+
+def test_the_smallest_failing_input_is_shown_with_expected_beside_actual():
+    result = grade("chunk_spans", lambda n, size, overlap: spans(n, size, overlap)[:2])
+    assert re.search(r"length +5\n +size +2\n +overlap +0\n", result.message)
+    assert re.search(
+        r"expected +\[\(0, 2\), \(2, 4\), \(4, 5\)\]\n +got +\[\(0, 2\), \(2, 4\)\]", result.message
+    )
+    assert result.mistake is None
+
+
+def test_a_known_mistake_is_recognised_in_other_words():
+    def answer(length, size, overlap):
+        start, found = 0, []
+        while start < length:
+            found.append([start, min(length, start + size)])
+            start += size - overlap
+        return found
+
+    assert "inside the one before" in grade("chunk_spans", answer).mistake
+
+
+def test_an_exception_shows_the_learners_line_and_prints_nothing(capsys):
+    def answer(length, size, overlap):
+        print("debugging", length)
+        return np.zeros(2)[size + 2]
+
+    message = grade("chunk_spans", answer).message
+    assert "return np.zeros(2)[size + 2]" in message
+    assert "IndexError" in message
+    assert "debugging" in message
+    assert "helpers" not in message
+    assert capsys.readouterr() == ("", "")
+
+
+def spins(*args):
+    while True:
+        pass
+
+
+def swallows_the_stop(*args):
+    while True:
+        try:
+            for _ in range(1000):
+                pass
+        except:  # noqa: E722
+            pass
+
+
+def swallows_nothing_but_sleeps(*args):
+    time.sleep(600)
+
+
+@pytest.mark.parametrize(
+    "answer", [spins, swallows_nothing_but_sleeps, lambda *a: itertools.count()]
+)
+def test_an_endless_answer_is_stopped(answer, monkeypatch):
+    monkeypatch.setattr(running, "MOST_SECONDS", 1)
+    tracer = sys.gettrace()
+    assert "did not finish" in grade("chunk_spans", answer).message
+    assert sys.gettrace() is tracer
+
+
+@pytest.mark.parametrize("signals", [True, False])
+def test_a_bare_except_does_not_keep_a_loop_alive(signals, monkeypatch):
+    monkeypatch.setattr(running, "MOST_SECONDS", 1)
+    if not signals:
+        monkeypatch.delattr(signal, "pthread_kill", raising=False)
+    assert "did not finish" in grade("chunk_spans", swallows_the_stop).message
+
+
+def test_exit_is_a_failure_and_not_the_end_of_the_kernel():
+    assert "SystemExit" in grade("chunk_spans", lambda *args: sys.exit()).message
+
+
+def test_changing_an_input_fails_and_spoils_no_later_check():
+    reference = find_exercise("chunking_cost").reference
+
+    def answer(lengths, size, overlap):
+        cost = reference(lengths, size, overlap)
+        lengths += 1
+        return cost
+
+    assert "changed its input `lengths`" in grade("chunking_cost", answer).message
+    assert grade("chunking_cost", reference).status == "passed"
+
+
+def test_learner_text_is_escaped():
+    html = grade("chunk_spans", lambda *args: "<img src=x> $1 and $2 \ud800")._repr_html_()
+    assert "<img" not in html
+    assert "$" not in html
+    assert html.encode("utf-8")
+
+
+def test_an_unknown_exercise_suggests_the_nearest():
+    with pytest.raises(ValueError, match="did you mean 'chunk_spans'"):
+        grade("chunk_span", spans)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "same"),
+    [
+        (np.float32([1 / 3]), [1 / 3], True),
+        (((0, 1),), np.array([[0, 1]]), True),
+        (pd.Series({"a": 1}), {"a": 1.0}, True),
+        (pd.DataFrame({"b": [2], "a": [1]}, index=[9]), pd.DataFrame({"a": [1]}), True),
+        (np.array(["a"]), ["a"], True),
+        (["7"], [7], False),
+        ([7], ["7"], False),
+        ("ab", ["a", "b"], False),
+        ([np.nan], [0.0], False),
+        (np.ones((2, 1)), np.ones(2), False),
+        ([[1.0]], [1.0], False),
+        (1_000_001, 1_000_000, False),
+        ({"a": 1, "b": 2}, {"a": 1}, False),
+    ],
+)
+def test_values_are_compared_and_not_their_containers(got, expected, same):
+    assert (difference(got, expected) is None) is same
