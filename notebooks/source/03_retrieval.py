@@ -1,0 +1,437 @@
+# %% [markdown]
+# # 03 · Retrieval
+#
+# **Goal:** given a question's vector, find the `k` closest documents, with no Python loop over
+# documents and no surprise when scores tie. About 50 minutes.
+#
+# Lesson 02 turned each text into a vector. **Retrieval** is what the vectors are for: score every
+# document against the question, and keep the best few, the **top k**. That is two lines of NumPy.
+# The interview is about what those two lines do with a zero vector, a tie or an empty list.
+#
+# As before, **Given** rules come from the interview problem and **Ours** are this course's choices.
+# Never change your function's inputs.
+
+# %% tags=["parameters"]
+import os
+
+STRICT = False  # True makes a blank or a failure raise
+EMBEDDER = os.environ.get("EMBEDDER", "minilm")  # "lsa" needs no download
+K = 10
+CHUNK_SIZE = 500
+OVERLAP = 100
+
+# %%
+import timeit
+from collections.abc import Callable
+from functools import partial
+from textwrap import shorten
+
+import numpy as np
+import pandas as pd
+
+from helpers import chunking, datasets, embedding, evaluation, retrieval
+from helpers.course import begin, check, finish, record_scores, use, worked_examples
+from helpers.course.plots import retrieval as plots
+
+begin("03_retrieval", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K, CHUNK_SIZE=CHUNK_SIZE, OVERLAP=OVERLAP)
+
+# %% [markdown]
+# ## Ask first
+#
+# | Ask | Why it matters | This course's answer |
+# |:--|:--|:--|
+# | Are the vectors normalised? | If all have length 1, a dot product is enough. | Don't count on it. Some are even all zeros. |
+# | Is one model used on both sides? | Two models' vectors can't be compared, even at equal width. | Yes. |
+# | How many documents? | It decides between scoring them all and an approximate index. | Up to 10,000, with 1,000 queries and 1,000 dimensions. |
+# | Who wins a tie? | Without a rule, results differ between machines. | The earlier document. |
+# | What if nothing is relevant? | A top k always has a first place. | Return it anyway, with scores. Lesson 05 adds a threshold. |
+#
+# ## See it by eye
+#
+# Take vectors of just two numbers: how often a text says "tax", and how often it says "war". The
+# question is mostly about tax. So is a short note. A long speech is mostly about war.
+
+# %%
+question = [2, 1]
+texts = {"tax note": [4, 1], "war speech": [4, 7], "war note": [1, 4]}
+plots.arrows(question, texts)
+
+by_eye = pd.DataFrame(
+    {
+        "dot product": {name: np.dot(question, vector) for name, vector in texts.items()},
+        "length": {name: np.linalg.norm(vector) for name, vector in texts.items()},
+    }
+)
+by_eye["cosine"] = by_eye["dot product"] / (by_eye["length"] * np.linalg.norm(question))
+by_eye.round(2)
+
+# %% [markdown]
+# The **dot product** multiplies matching numbers and adds them up. It picks the war speech, merely
+# because that is long. Dividing by both lengths leaves only the angle between the arrows. That is
+# the **cosine**: 1 for the same direction, 0 at right angles, -1 for opposite ones. It picks the
+# tax note.
+#
+# ```text
+# cosine(a, b) = (a · b) / (length(a) × length(b))        length(a) = √(a · a)
+# ```
+#
+# ## Exercise 1: every cosine at once
+#
+# `queries` is a float array of shape `(q, d)` and `docs` one of shape `(n, d)`: one vector a row,
+# each of **width** `d`. Return the `(q, n)` matrix whose entry `[i, j]` is the cosine of query `i`
+# with document `j`.
+#
+# ```text
+# queries [[2, 0]]    docs [[3, 4], [0, 0], [-1, 0]]    →    [[0.6, 0.0, -1.0]]
+# ```
+#
+# - **Given:** a zero vector scores 0 against anything. (In lesson 02, a text with no known token got
+#   one.) The width may be 0, which makes every vector a zero vector.
+# - **Given:** no Python loop over documents. The check counts the lines that you run for a small
+#   and a larger corpus; it never uses a clock. A loop over queries is allowed.
+# - **Ours:** `q` or `n` may be 0. Don't round the scores.
+
+
+# %%
+def cosine_matrix(queries: np.ndarray, docs: np.ndarray) -> np.ndarray:
+    """The cosine of every query (rows) with every document (columns)."""
+    # BEGIN SOLUTION
+    query_lengths = np.linalg.norm(queries, axis=1, keepdims=True)
+    doc_lengths = np.linalg.norm(docs, axis=1, keepdims=True)
+    unit_queries = queries / np.where(query_lengths > 0, query_lengths, 1)
+    unit_docs = docs / np.where(doc_lengths > 0, doc_lengths, 1)
+    return unit_queries @ unit_docs.T
+    # END SOLUTION
+
+
+# %%
+check("cosine_matrix", cosine_matrix)
+
+# %% [markdown]
+# Now real text. The course cuts its ten State of the Union addresses into paragraph-sized passages,
+# and has 100 model-labelled questions, each worded unlike the passage that answers it. Here are
+# eight of the questions against their eight passages. A perfect model would light up the diagonal
+# and nothing else.
+
+# %%
+passages = datasets.load_passages()
+questions = passages.answerable
+embed = embedding.get_embedder(EMBEDDER, corpus=passages.docs["text"].tolist())
+
+sample = questions.iloc[::13]
+their_passages = passages.docs.set_index("doc_id").loc[sample["doc_id"], "text"]
+cosines = use("cosine_matrix")
+plots.similarity_heat_map(
+    cosines(embed(sample["query_text"].tolist()), embed(their_passages.tolist())),
+    sample["query_text"].tolist(),
+)
+
+# %% [markdown]
+# With MiniLM every row is brightest on the diagonal. But a right passage scores anything from 0.33
+# to 0.67, and a wrong one reaches 0.32. A cosine is not a probability: it is good for comparing
+# documents for *one* question, which is what ranking does.
+#
+# ## Exercise 2: the top k, with ties
+#
+# `scores` is a `(q, n)` array like the one above. For each query, return the **positions** of its
+# `k` highest scores, best first. The result has the shape `(q, min(k, n))`. Each position is a row
+# number of the document matrix, hence the name.
+#
+# ```text
+# scores [[0.5, 0.9, 0.5, 0.1]]    k=2    →    [[1, 0]]      0 and 2 tie, and 0 is earlier
+# ```
+#
+# Ties are common: copied passages have the same vector, and a zero query ties everything. A sort is
+# called **stable** if it keeps equal items in their first order. Not every sort is.
+#
+# - **Given:** of equal scores, the earlier document wins, also where the tie straddles place `k`.
+# - **Given:** a `k` above `n` returns all, and `k` may be 0. No Python loop over documents.
+# - **Ours:** `q` or `n` may be 0. Scores may be negative.
+
+
+# %%
+def top_k_rows(scores: np.ndarray, k: int) -> np.ndarray:
+    """For each query, the positions of its k best scores, best first."""
+    # BEGIN SOLUTION
+    return np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    # END SOLUTION
+
+
+# %%
+check("top_k_rows", top_k_rows)
+
+# %% [markdown]
+# ## Exercise 3: `retrieve_top_k`
+#
+# This is the interview's own task. Ids come as lists, and vectors as lists of lists or as arrays.
+# Return a dict from each query id to the ids of its best documents, best first. You may call your
+# two functions.
+#
+# ```text
+# retrieve_top_k(["d1", "d2", "d3"], [[1, 0], [0, 1], [1, 1]], ["q1", "q2"], [[1, 0], [0, 2]], k=2)
+# → {"q1": ["d1", "d3"], "q2": ["d2", "d3"]}
+# ```
+#
+# - **Given:** rank by cosine, with all the rules of exercises 1 and 2. Use only NumPy and pandas,
+#   and no Python loop over documents. Looking up the `k` winners' ids in a loop is fine.
+# - **Given:** with no documents, every query gets `[]`. With no queries, the result is `{}`. Empty
+#   input arrives as a plain `[]`.
+# - **Ours:** ids keep their type, even when mixed: `7` and `"7"` are two ids.
+# - **Ours:** you are never failed over a tie that only rounding decides, here or below. If your
+#   arithmetic could put two cosines a hair apart, either order passes, and so does float32.
+
+
+# %%
+def retrieve_top_k(
+    doc_ids: list, doc_vectors: list, query_ids: list, query_vectors: list, k: int
+) -> dict:
+    """For each query id, the ids of its k closest documents, best first."""
+    # BEGIN SOLUTION
+    if len(doc_ids) == 0 or len(query_ids) == 0:
+        return {query_id: [] for query_id in query_ids}
+    scores = cosine_matrix(np.asarray(query_vectors, float), np.asarray(doc_vectors, float))
+    return {
+        query_id: [doc_ids[row] for row in rows]
+        for query_id, rows in zip(query_ids, top_k_rows(scores, k), strict=True)
+    }
+    # END SOLUTION
+
+
+# %%
+check("retrieve_top_k", retrieve_top_k)
+
+# %% [markdown]
+# The interview problem comes with five worked examples. Here they are, on your function and on the
+# reference.
+
+# %%
+worked_examples("retrieve_top_k")
+
+# %% [markdown]
+# ## Exercise 4: the top chunks, as a table
+#
+# To answer a question you need more than ids: the text, its source and its score. `chunks` is a
+# DataFrame, `vectors` is a float array with one row for each of its rows, and `question_vector` is
+# one vector, of shape `(d,)`. With `question_vector=[2, 0]` and `k=2`:
+#
+# ```text
+# chunk_id  text       vectors        chunk_id  text      score
+# a#0       "part 0"   [0, 1]         a#2       "part 2"  1.0
+# a#1       "part 1"   [3, 4]    →    a#1       "part 1"  0.6
+# a#2       "part 2"   [5, 0]
+# ```
+#
+# - **Given:** return the best `k` rows, best first, with all their columns and the cosine in a new
+#   column `score`. The rules of exercises 1 and 2 hold.
+# - **Ours:** vectors follow rows by **position**. `chunks` may have been filtered or joined, so its
+#   index may have gaps and repeats. The result's index is up to you.
+# - **Ours:** with no chunks, or `k = 0`, the result has no rows but still has its columns.
+
+
+# %%
+def top_chunks(
+    chunks: pd.DataFrame, vectors: np.ndarray, question_vector: np.ndarray, k: int
+) -> pd.DataFrame:
+    """The k rows of `chunks` that are closest to the question, with their `score`."""
+    # BEGIN SOLUTION
+    scores = cosine_matrix(question_vector[None], vectors)
+    rows = top_k_rows(scores, k)[0]
+    return chunks.iloc[rows].assign(score=scores[0, rows])
+    # END SOLUTION
+
+
+# %%
+check("top_chunks", top_chunks)
+
+# %% [markdown]
+# That is a search engine. Try it on lesson 01's chunks, and then with a question of your own. The
+# chunks are embedded once; each question then costs one more vector and one product.
+
+# %%
+chunks = chunking.chunk_documents(datasets.load_addresses().docs, CHUNK_SIZE, OVERLAP)
+chunk_vectors = embed(chunks["text"].tolist())
+best_chunks = use("top_chunks")
+
+
+def search(question: str) -> None:
+    found = best_chunks(chunks, chunk_vectors, embed([question])[0], 3)
+    for row in found.itertuples():
+        print(f"{row.score:.2f}  {row.chunk_id}\n      …{shorten(row.text, 200, placeholder='…')}")
+
+
+search("What land did we buy from France?")
+
+# %%
+search("How long should I boil an egg?")
+
+# %% [markdown]
+# The addresses say nothing about eggs, yet three chunks come back: a top `k` always has winners.
+# Only the scores give it away. With MiniLM the best is 0.15, against 0.52 for the Louisiana
+# Purchase. That is why you return scores along with the rows.
+#
+# ## Exercise 5: rank documents for every query
+#
+# The second interview problem starts from text. `docs_df` has `doc_id` and `text`. `queries_df` has
+# `query_id`, `query_text` and `relevant_doc_ids`; the last is the answer key, so don't read it.
+# `embed` takes a list of texts and returns an array with a row for each, even for an empty list.
+#
+# The check uses a stand-in `embed` that counts the words "cat", "dog" and "fish". With `k=2`:
+#
+# ```text
+# doc_id  text             query_id  query_text        query_id  doc_ids       scores
+# d0      "dog"            q         "cat"        →    q         ["d2", "d1"]  [1.0, 0.894]
+# d1      "cat cat dog"
+# d2      "cat"
+# ```
+#
+# - **Given:** the vectors may not be normalised. Send `embed` the documents in batches (one call
+#   for them all is fine), and each document only once.
+# - **Ours:** one row a query, in their order, with `query_id`, `doc_ids` and `scores`. The last two
+#   hold a list each. Cosines, ties and `k` are as before, with no Python loop that scores documents.
+# - **Ours:** ids keep their type. Either table may have any index, or no rows.
+
+
+# %%
+def rank_documents(
+    docs_df: pd.DataFrame, queries_df: pd.DataFrame, embed: Callable, k: int = 10
+) -> pd.DataFrame:
+    """One row a query: query_id, doc_ids, scores."""
+    # BEGIN SOLUTION
+    doc_vectors = embed(docs_df["text"].tolist())
+    query_vectors = embed(queries_df["query_text"].tolist())
+    scores = cosine_matrix(query_vectors, doc_vectors)
+    rows = top_k_rows(scores, k)
+    return queries_df[["query_id"]].assign(
+        doc_ids=docs_df["doc_id"].to_numpy()[rows].tolist(),
+        scores=np.take_along_axis(scores, rows, axis=1).tolist(),
+    )
+    # END SOLUTION
+
+
+# %%
+check("rank_documents", rank_documents)
+
+# %% [markdown]
+# Does it work? Rank all the passages for all the questions. **Recall@k**, as the interview uses the
+# word, is the share of questions with a right passage in the top `k`. **MRR@k** also rewards
+# finding it early: 1 for first place, 1/2 for second, and so on. You write both in lesson 04.
+
+# %%
+ranked = use("rank_documents")(passages.docs, questions, embed, K)
+
+retrieved = dict(zip(ranked["query_id"], map(list, ranked["doc_ids"]), strict=True))
+relevant = dict(zip(questions["query_id"], questions["relevant_doc_ids"], strict=True))
+at_1, at_k = (evaluation.evaluate_retrieval(retrieved, relevant, k) for k in (1, K))
+
+print(f"{len(questions)} questions, {len(passages.docs)} passages")
+record_scores(
+    {
+        "Recall@1": at_1["recall_at_k"],
+        f"Recall@{K}": at_k["recall_at_k"],
+        f"MRR@{K}": at_k["mrr_at_k"],
+    }
+)
+
+# %% [markdown]
+# With MiniLM the right passage comes first for 60 of the 100 questions, and is in the top ten for
+# 87. (`lsa` finds far fewer, since the questions avoid their passages' words.) That gap is why a
+# RAG system hands the model several passages instead of one.
+#
+# ## Why no loop?
+#
+# A loop and a matrix product do the same multiplications. Time them on 20 queries of width 384, as
+# the corpus grows. Both normalise the rows only once.
+
+
+# %% tags=["nbval-ignore-output"]
+def cosines_by_loop(queries: np.ndarray, docs: np.ndarray) -> list[list[float]]:
+    queries, docs = embedding.unit_rows(queries), embedding.unit_rows(docs)
+    return [[query @ doc for doc in docs] for query in queries]
+
+
+def best_time(score: Callable, count: int) -> float:
+    vectors = np.random.default_rng(0).normal(size=(20 + count, 384))
+    return min(timeit.repeat(partial(score, vectors[:20], vectors[20:]), number=1, repeat=3))
+
+
+ways = {"Python loop": cosines_by_loop, "cosine_matrix": cosines}
+seconds = pd.DataFrame(
+    {name: {n: best_time(way, n) for n in (100, 300, 1000, 3000)} for name, way in ways.items()}
+)
+plots.time_against_size(seconds)
+
+speedup = (seconds["Python loop"] / seconds["cosine_matrix"]).iloc[-1]
+print(f"At {seconds.index[-1]:,} documents the loop takes {speedup:.0f} times as long.")
+
+# %% [markdown]
+# Both axes are logarithmic, and the lines climb at about the same slope: ten times the documents
+# take about ten times as long, either way. Vectorising doesn't change how the cost grows. It removes
+# Python's overhead on each pair, and hands the sums to code that is tuned for your processor. Your
+# times will differ from run to run.
+#
+# ## Beside the reference
+#
+# `helpers.retrieval` is the version that you would ship. On the real questions it scores as yours.
+
+# %%
+reference = retrieval.rank_documents(passages.docs, questions, embed, K)
+print(
+    "same scores:", np.allclose(ranked["scores"].tolist(), reference["scores"].tolist(), atol=1e-5)
+)
+
+# %% [markdown]
+# The two part ways at the edges of floating point. `[1, 1]` and `[3, 3]` point the same way, so they
+# should tie and the first should win. And a vector can be so small that its squares become 0, so
+# that it seems to have no length.
+
+# %%
+print("cosines with [1, 0]:", 1 / np.sqrt(2), "and", 3 / np.sqrt(18))
+
+edges = {"a tie": [[1, 1], [3, 3]], "a tiny vector": [[1, 1], [1e-200, 0]]}
+ways = {"yours": use("retrieve_top_k"), "reference": retrieval.retrieve_top_k}
+for edge, vectors in edges.items():
+    for name, way in ways.items():
+        with np.errstate(all="ignore"):
+            print(f"{edge}, {name}:", *way(["first", "second"], vectors, ["q"], [[1, 0]], 1)["q"])
+
+# %% [markdown]
+# The usual solution gets both wrong, and in an interview it is enough to know why. What the
+# reference adds:
+#
+# - **Ties that survive rounding.** It ranks in float64, and neighbouring scores within 1e-12 tie. So
+#   a query ranks alike alone or in a batch. Extreme vectors are rescaled first.
+# - **An index.** `retrieval.VectorIndex(vectors)` checks and measures the documents once, and
+#   `.search(queries, k)` reuses that. `retrieval.Retriever(chunks, embed)` is exercise 4 on top of it.
+# - **Bounded memory.** It scores a block of documents at a time, and keeps only each query's best.
+# - **No full sort.** A score below a query's current shortlist is dropped by one comparison. The
+#   blocks are scored in float32, which is about twice as fast, and only the few documents that
+#   could win are scored again in float64.
+# - **Refusals.** NaN, unequal widths and repeated ids raise an error instead of ranking wrongly.
+#
+# ## What it costs
+#
+# For `q` queries and `n` documents of width `d`:
+#
+# | Step | Time | Memory | For 1,000 queries and a million documents of width 384 |
+# |:--|:--|:--|:--|
+# | Keep the vectors | | `n × d` | 1.5 GB in float32 |
+# | Score | `q × n × d` | `q × n` | 4 GB of float32 scores, unless you work in blocks |
+# | Sort every row | `q × n log n` | `q × n` | 8 GB of positions, to keep 10 a query |
+#
+# `np.argpartition` finds the top `k` in time `n` instead of `n log n`, but it picks freely among ties
+# at the cut. To keep the rule, take everything that scores at least the `k`-th best, and sort that
+# stably. When even one pass over the vectors is too slow, lesson 09 trades exactness for speed.
+#
+# ## In the interview
+#
+# > "I normalise the rows, leaving zero vectors at zero, so one matrix product gives every cosine.
+# > A stable sort of the negated scores puts the best first and gives ties to the earlier document.
+# > Empty input returns early. It costs queries times documents times width, and the score matrix is
+# > what runs out of memory first, so at scale I'd go in blocks and partition instead of sorting.
+# > A top k always returns something, so I'd keep the scores, and check recall on labelled questions."
+
+# %%
+finish()
+
+# %% [markdown]
+# **Next:** [04 · Evaluation](04_evaluation.ipynb) measures how good these rankings are.
