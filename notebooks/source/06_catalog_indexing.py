@@ -21,13 +21,15 @@ PRODUCTS = None  # optional: the path of your own table of products (id, name, c
 ORDERS = None  # optional: the path of your own table of orders (order id, product id)
 
 # %%
+import gc
 import heapq
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
+from itertools import chain
+from timeit import timeit
 
 import pandas as pd
 
@@ -54,7 +56,7 @@ begin("06_catalog_indexing", STRICT=STRICT, PRODUCTS=PRODUCTS, ORDERS=ORDERS)
 # | Are some words far more common than others? | **Ours:** yes, as in real text. |
 # | How large can one order be? | **Ours:** 50,000 items. |
 #
-# The last three answers decide the design.
+# The last three answers decide the design. One rule holds in every exercise: never change your function's inputs.
 #
 # ## A shop that you can see whole
 
@@ -276,10 +278,10 @@ check("orders_by_product", orders_by_product)
 # ## Exercise 5: recommend
 #
 # A product's *partners* are the other products in its orders. `Counter` counts things, and `heapq.nsmallest` finds the first few in some
-# order without sorting the rest. A key that is a tuple sorts by its first part, then by its second:
+# order without sorting the rest. A key that is a tuple sorts by its first part and then its second, and `chain.from_iterable` runs through several collections as one:
 
 # %%
-letters = Counter("banana bread")
+letters = Counter(chain.from_iterable(["banana", "bread"]))
 heapq.nsmallest(4, letters.items(), key=lambda pair: (-pair[1], pair[0]))
 
 # %% [markdown]
@@ -301,7 +303,7 @@ def cooccurrence_recommend(
 ) -> list[tuple[str, int]]:
     # BEGIN SOLUTION
     baskets = indexes.orders_of.get(product_id, [])
-    counts = Counter(other for basket in baskets for other in basket)
+    counts = Counter(chain.from_iterable(baskets))
     counts.pop(product_id, None)
     return heapq.nsmallest(top_k, counts.items(), key=lambda pair: (-pair[1], pair[0]))
     # END SOLUTION
@@ -374,6 +376,7 @@ def with_your_indexes(built: Indexes, orders: list[Order]) -> Indexes:
     )
 
 
+gc.set_threshold(500_000)  # millions of small objects are coming: look for garbage less often
 if PRODUCTS or ORDERS:
     products = loading.load_products(PRODUCTS) if PRODUCTS else []
     orders = loading.load_orders(ORDERS) if ORDERS else []
@@ -385,8 +388,8 @@ print(f"{len(products):,} products, {len(grocer.postings):,} tokens, {len(orders
 plots.plot_posting_lengths(grocer.postings)
 
 # %% [markdown]
-# Both axes are logarithmic. One token is in every product, while the thousandth is in well under one in a thousand. Shoppers type the common words
-# too, which is why a search must stop early. Try your own query and filters here:
+# Both axes are logarithmic. One token is in every product (each description names a kind of brand), while the thousandth is in only 68.
+# Shoppers type common words too, which is why a search must stop early. Here is one query; try others, and other filters:
 
 # %%
 by_id = {product.id: product for product in products}
@@ -396,24 +399,24 @@ if PRODUCTS or ORDERS:
     chosen = max(sorted(times_ordered, key=str), key=times_ordered.__getitem__, default="")
 query = by_id[chosen].name if chosen in by_id else ""
 
-found = search(grocer, query, None, 1.0, None, 5)
-assert list(found) == ScanningService(products).search(query, None, 1.0, None, 5)
+found = list(search(grocer, query, None, 1.0, None, 5))
+assert found == ScanningService(products).search(query, None, 1.0, None, 5)
 print(f"{query!r}, from 1.00 up. The scan finds the same.")
-pd.DataFrame(found)
+pd.DataFrame(found, columns=["id", "name", "category", "price"])
 
 # %% [markdown]
 # And what do people buy with it?
 
 # %%
-partners = recommend(grocer, chosen, len(times_ordered))
+partners = list(recommend(grocer, chosen, len(times_ordered)))
 min_together = max(2, times_ordered.get(chosen, 0) // 100)
-lifts = use("rank_by_lift")(chosen, partners, times_ordered, len(orders), min_together)
+lifts = list(use("rank_by_lift")(chosen, partners, times_ordered, len(orders), min_together))
 print(f"{len(partners):,} partners, of which {len(lifts)} share at least {min_together} orders")
 plots.plot_partners(partners[:8], lifts[:8], by_id)
 
 # %% [markdown]
 # By count, hamburger buns come first, which makes sense. But then come bananas, milk and white bread, which are simply among the shop's
-# best-sellers. By lift you get hot dogs and chili sauce. Counts are what the interview asks for; lift is closer to what a shop wants.
+# best-sellers. By lift you get hot dogs, chili sauce and sausages. Counts are what the interview asks for; lift is closer to what a shop wants.
 #
 # ## What it costs
 #
@@ -422,11 +425,8 @@ plots.plot_partners(partners[:8], lifts[:8], by_id)
 
 
 # %% tags=["nbval-ignore-output"]
-def seconds_for(function: Callable[..., object], calls: Sequence[tuple]) -> float:
-    started = perf_counter()
-    for arguments in calls:
-        function(*arguments)
-    return perf_counter() - started
+def seconds_for(function: Callable[..., list], calls: Sequence[tuple]) -> float:
+    return timeit(lambda: [list(function(*arguments)) for arguments in calls], number=1)
 
 
 growth = {}
@@ -440,10 +440,10 @@ for scale in (0.003, 0.01, 0.03, 0.1):
 plots.plot_growth(pd.DataFrame(growth).T)
 
 # %% [markdown]
-# The scan takes ten times as long for ten times the products. The index grows much more slowly. It does grow, because two words that seldom meet
+# The scan's work is in proportion to the catalog. The index starts far lower and grows more slowly. It does grow, because two words that seldom meet
 # mean a long walk before the tenth match.
 #
-# Now the three budgets, at full size. Building is not timed. The scan would take minutes, so we time two of its calls and multiply up.
+# Now the three budgets, at full size. Building is not timed. The scan would take minutes, so we time one of its calls and multiply up.
 
 # %% tags=["nbval-ignore-output"]
 budgets = {}
@@ -458,18 +458,17 @@ for make in workloads.search_workload, workloads.recommend_workload, workloads.b
     scanning = getattr(ScanningService(work.products, work.orders), work.method)
     budgets[work.name] = {
         "budget": work.budget,
-        "scan (estimate)": seconds_for(scanning, work.calls[-2:]) * len(work.calls) / 2,
+        "scan (estimate)": seconds_for(scanning, work.calls[-1:]) * len(work.calls),
         "your code": seconds_for(mine, work.calls),
         "reference": seconds_for(theirs, work.calls),
     }
-    assert list(mine(*work.calls[0])) == theirs(*work.calls[0])
 plots.plot_budgets(pd.DataFrame(budgets).T)
 
 # %% [markdown]
 # A bar that ends left of the dashed line is within budget. (Until your functions pass, "your code" is the reference too.) These are real
 # timings, so a busy or slow computer moves them, and no check depends on them.
 #
-# Look at the best-seller: there your index gains little on the scan. That product is in *every* order, so "read only its orders" still
+# Look at the best-seller: there your index is no more than a few times faster than the scan. That product is in *every* order, so "read only its orders" still
 # reads them all. An index helps only as far as it lets you skip things.
 #
 # | | Scan | Index |
@@ -494,7 +493,7 @@ except ValueError as error:
 yours = with_your_indexes(reference.rebuild(shop_products, []), shop_orders)
 print("reference:", [p.id for p in service.search("red cup")], service.recommend("p1"))
 print("yours:    ", [p.id for p in search(yours, "red cup", None, None, None, 10)], end=" ")
-print(recommend(yours, "p1", 10))
+print(list(recommend(yours, "p1", 10)))
 
 # %% [markdown]
 # It also mends the cases in which your version still has a long walk:

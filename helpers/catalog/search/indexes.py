@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,7 @@ class Indexes:
 
     products: list[Product]
     prices: list[float]
-    postings: dict[str, list[int]]
+    postings: dict[str, Sequence[int]]
     orders_of: dict[str, list[Basket]]
 
     bitmaps: dict[str, Bitmap]

@@ -7,8 +7,9 @@ bitmap, in which a single `&` compares a whole block of products.
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Optional
 
 BLOCK = 2048
@@ -21,16 +22,16 @@ Bitmap = list[int]
 Term = tuple[Sequence[int], Optional[Bitmap]]
 
 
-def build_postings(keys_by_position: Iterable[Iterable[str]]) -> dict[str, list[int]]:
-    """For each key, the positions that have it."""
+def build_postings(keys_by_position: Iterable[Iterable[str]]) -> dict[str, Sequence[int]]:
+    """For each key, the positions that have it. Arrays bisect faster than lists of boxed ints."""
     postings: dict[str, list[int]] = {}
     for position, keys in enumerate(keys_by_position):
         for key in keys:
             postings.setdefault(key, []).append(position)
-    return postings
+    return {key: array("i", positions) for key, positions in postings.items()}
 
 
-def build_bitmaps(postings: dict[str, list[int]], size: int) -> dict[str, Bitmap]:
+def build_bitmaps(postings: Mapping[str, Sequence[int]], size: int) -> dict[str, Bitmap]:
     """A bitmap over `size` positions for each of the long lists."""
     bitmaps = {}
     for key, positions in postings.items():
@@ -46,22 +47,25 @@ def first_shared(terms: list[Term], start: int, stop: int, limit: int) -> Sequen
     if not terms:
         return range(start, stop)[:limit]
     if len(terms) == 1:
-        positions = terms[0][0]
-        first = bisect_left(positions, start)
-        end = min(first + limit, len(positions))
-        return positions[first : bisect_left(positions, stop, first, end)]
+        return _between(terms[0][0], start, stop, limit)
     bitmaps = [bitmap for _, bitmap in terms if bitmap]
     if len(bitmaps) == len(terms):
         return _first_shared_bits(bitmaps, start, stop, limit)
 
     # Some list is short, and only its positions can match.
     short, *others = [positions for positions, bitmap in terms if not bitmap]
-    shared = short[bisect_left(short, start) : bisect_left(short, stop)]
+    shared = _between(short, start, stop, len(short))
     if others:
         shared = sorted(set(shared).intersection(*others))
     for bitmap in bitmaps:
         shared = [at for at in shared if bitmap[at // BLOCK] >> at % BLOCK & 1]
     return shared[:limit]
+
+
+def _between(positions: Sequence[int], start: int, stop: int, limit: int) -> Sequence[int]:
+    first = bisect_left(positions, start) if start else 0
+    found = positions[first : first + limit]
+    return found[: bisect_left(found, stop)] if found and found[-1] >= stop else found
 
 
 def _first_shared_bits(bitmaps: list[Bitmap], start: int, stop: int, limit: int) -> list[int]:

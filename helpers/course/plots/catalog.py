@@ -62,12 +62,12 @@ def plot_budgets(seconds: pd.DataFrame) -> None:
     ways = seconds.drop(columns="budget")
     lowest = ways.to_numpy().min() / 5
     for axes, (name, times) in zip(panels, ways.iterrows(), strict=True):
-        bars = axes.barh(times.index, times, color=(GREY, BLUE, GREEN), height=0.6, log=True)
+        axes.barh(times.index, times, color=(GREY, BLUE, GREEN), height=0.6, log=True)
         labels = [f"{time:.1f} s" if time >= 0.99 else f"{1000 * time:.3g} ms" for time in times]
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        axes.bar_label(bars, labels, padding=3, bbox=backing)
+        for row, label in enumerate(labels):
+            axes.text(1, row, label, transform=axes.get_yaxis_transform(), ha="right", va="center")
         axes.axvline(seconds["budget"][name], color=ORANGE, linestyle="--")
-        axes.set(xlim=(lowest, max(ways.to_numpy().max(), 1) * 100), ylim=(len(times) - 0.5, -0.5))
+        axes.set(xlim=(lowest, max(ways.to_numpy().max(), 1) * 500), ylim=(len(times) - 0.5, -0.5))
         axes.tick_params(labelleft=axes is panels[0])
     show()
 

@@ -16,7 +16,7 @@ Bound = float | None
 
 
 def token_postings(products: list[Product]) -> dict[str, list[int]]:
-    return build_postings(sorted(product_tokens(product)) for product in products)
+    return _as_lists(sorted(product_tokens(product)) for product in products)
 
 
 def price_window(prices: list[float], min_price: Bound, max_price: Bound) -> tuple[int, int]:
@@ -28,8 +28,12 @@ def random_bound(rng: np.random.Generator) -> Bound:
     return None if rng.random() < 0.5 else float(rng.choice([*PRICES, 3.0, 99.0]))
 
 
+def _as_lists(tokens_by_position: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+    return {token: list(at) for token, at in build_postings(tokens_by_position).items()}
+
+
 def _postings_of(tokens: Callable[[Product], Iterable[str]]) -> Function:
-    return lambda products: build_postings(map(tokens, products))
+    return lambda products: _as_lists(map(tokens, products))
 
 
 def _random_window(rng: np.random.Generator) -> Arguments:

@@ -35,7 +35,8 @@ class ShownIndexes(Indexes):
 
 def indexed(products: Sequence[Product] = (), orders: Sequence[Order] = ()) -> ShownIndexes:
     indexes = rebuild(products, orders)
-    # As the learner's own index would hold them, but safe from being changed.
+    # Lists and sets, as the learner's own indexes would hold. The sets cannot be changed.
+    indexes.postings.update({token: list(at) for token, at in indexes.postings.items()})
     for baskets in indexes.orders_of.values():
         baskets[:] = map(frozenset, baskets)
     listed = list(orders or indexes.products)
