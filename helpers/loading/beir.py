@@ -7,14 +7,18 @@ from helpers.loading.cells import as_id, as_whole_number
 from helpers.loading.columns import Column
 from helpers.loading.documents import row_texts
 from helpers.loading.errors import naming, warn
-from helpers.loading.question_rows import GRADE, DocumentIds
+from helpers.loading.question_rows import DocumentIds
 from helpers.loading.questions import Question
 from helpers.loading.tables import read_table
 
 _ID = Column("id", ("_id",))
 _TITLE = Column("title", ("title",), required=False)
 _TEXT = Column("text", ("text",))
-_QRELS = (Column("query", ("query-id",)), Column("document", ("corpus-id", "doc-id")), GRADE)
+_QRELS = (
+    Column("query", ("query-id",)),
+    Column("document", ("corpus-id", "doc-id")),
+    Column("grade", ("score",), required=False),
+)
 
 
 def is_beir(folder: Path) -> bool:
@@ -38,9 +42,7 @@ def read_beir(
         for place, cells in read_table(qrels, _QRELS, encoding):
             with naming(place):
                 judged = grades.setdefault(str(as_id(cells["query"])), {})
-                judged[ids.find(as_id(cells["document"]))] = as_whole_number(
-                    cells.get(GRADE.key, 1)
-                )
+                judged[ids.find(as_id(cells["document"]))] = as_whole_number(cells.get("grade", 1))
         ids.report_unknown()
     if absent := grades.keys() - set(map(str, queries)):
         warn(f"{qrels}: {len(absent)} judged queries are not in queries.jsonl, as {min(absent)!r}")

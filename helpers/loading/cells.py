@@ -66,6 +66,8 @@ def as_ids(cell: Any, known: Container[str] = ()) -> list[str | int]:
         text = text[1:-1].strip()
         if text.startswith(("'", '"')):
             return [as_id(_unescape("".join(groups))) for groups in _QUOTED.findall(text)]
+    if text and all(word in known for word in text.split()):
+        return list(text.split())
     separator = next((mark for mark in "|;\n," if mark in text), ",")
     return [part.strip() for part in text.split(separator) if part.strip()]
 

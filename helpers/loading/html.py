@@ -1,7 +1,6 @@
 """The text that a browser would show, with a blank line between blocks."""
 
 import re
-from html.parser import HTMLParser
 
 from helpers.loading.decoding import check_encoding, decode
 from helpers.loading.errors import parsing
@@ -21,11 +20,13 @@ _CHARSET = re.compile(rb"<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*[\"']?([
 
 def html_text(content: bytes, encoding: str | None) -> str:
     markup = decode(content, _declared_encoding(content) or encoding)
-    reader = _TextReader()
+    # Before mid-2025, the standard library's parser took minutes over a run of unclosed tags.
+    from lxml import etree
+
     with parsing("HTML"):
-        reader.feed(markup)
-        reader.close()
-    return "".join(reader.parts)
+        parser = etree.HTMLParser(target=_TextReader(), encoding="utf-8", huge_tree=True)
+        parser.feed(markup.encode("utf-8"))
+        return parser.close()
 
 
 def _declared_encoding(content: bytes) -> str | None:
@@ -41,23 +42,22 @@ def _declared_encoding(content: bytes) -> str | None:
     return name
 
 
-class _TextReader(HTMLParser):
-    """Builds no tree, so neither deep nesting nor unclosed tags cost anything."""
+class _TextReader:
+    """Takes the parser's events in place of a tree, so that nesting has no limit."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
+        self._parts: list[str] = []
         self._gap = ""
         self._unseen = 0
         self._preformatted = 0
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def start(self, tag: str, attrs: object) -> None:
         self._enter(tag, 1)
 
-    def handle_endtag(self, tag: str) -> None:
+    def end(self, tag: str) -> None:
         self._enter(tag, -1)
 
-    def handle_data(self, data: str) -> None:
+    def data(self, data: str) -> None:
         if self._unseen:
             return
         if self._preformatted:
@@ -67,6 +67,9 @@ class _TextReader(HTMLParser):
         self._widen_gap(" " if text.startswith(" ") else "")
         self._write(text.strip(" "))
         self._widen_gap(" " if text.endswith(" ") else "")
+
+    def close(self) -> str:
+        return "".join(self._parts)
 
     def _enter(self, tag: str, step: int) -> None:
         if tag in _UNSEEN:
@@ -81,5 +84,5 @@ class _TextReader(HTMLParser):
 
     def _write(self, text: str) -> None:
         if text:
-            self.parts += [self._gap, text] if self.parts else [text]
+            self._parts += [self._gap, text] if self._parts else [text]
             self._gap = ""

@@ -14,11 +14,20 @@ QUERY_ID = Column("id", ("query_id", "question_id", "qid", "id"), required=False
 QUESTION = Column("question", ("query_text", "question", "question_text", "query", "text"))
 RELEVANT = Column(
     "relevant documents",
-    ("relevant_doc_ids", "relevant_doc_id", "relevant", "doc_ids", "doc_id", "document_id", "file"),
+    (
+        "relevant_doc_ids",
+        "relevant_doc_id",
+        "relevant_docs",
+        "relevant",
+        "doc_ids",
+        "doc_id",
+        "document_id",
+        "file",
+    ),
 )
 ANSWER = Column("answer", ("answers", "answer", "answer_text"), required=False)
 START = Column("start", ("start", "answer_start"), required=False)
-GRADE = Column("grade", ("score", "grade", "relevance"), required=False)
+GRADE = Column("grade", ("grade", "relevance"), required=False)
 
 
 class DocumentIds:
@@ -30,7 +39,10 @@ class DocumentIds:
         self._any_known = False
 
     def find(self, label: Any) -> Any:
-        for spelling in (str(label), str(label).replace("\\", "/").removeprefix("./")):
+        typed = str(label)
+        as_path = typed.replace("\\", "/").removeprefix("./")
+        # pandas writes 7 as 7.0 in a column that has blanks.
+        for spelling in (typed, as_path, typed.removesuffix(".0")):
             if spelling in self.by_spelling:
                 self._any_known = True
                 return self.by_spelling[spelling]

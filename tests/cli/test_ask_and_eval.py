@@ -16,6 +16,7 @@ from helpers.generation import GENERATORS
 from helpers.retrieval import FUSIONS, SEARCHES
 from helpers.scaling import INDEXES
 from tests.sample_files import pdf_bytes
+from tests.server.mock import chat_reply, serving, working
 
 KETTLE = "The kettle QX-4410 holds two litres of water."
 QUESTION = "How many litres does the kettle hold?"
@@ -108,6 +109,20 @@ def test_verify_marks_the_unsupported_sentence(run, monkeypatch):
     assert "not among the sources: made#9" in out
     claims = json.loads(run("ask", "docs", QUESTION, "--verify", "--json").out)["claims"]
     assert [claim["supported"] for claim in claims] == [True, False]
+
+
+def test_a_server_as_embedder_and_generator(run, monkeypatch):
+    monkeypatch.setenv("WORKBOOK_API_KEY", "made-up-key")
+    reply = chat_reply("Two\x1b[2J litres. [my kettle.txt#0]")
+    with serving() as mock:
+        mock.respond = lambda body: reply if "messages" in body else working(body)
+        embedder = ("--embedder=server", "--embedder-model=vectors", "--embedder-url", mock.url)
+        generator = ("--generator=server", "--model=chat", "--base-url", mock.url)
+        out, err = run("ask", "docs", QUESTION, *embedder, *generator)
+    assert out.startswith(r"Two\x1b[2J litres. [my kettle.txt#0]")
+    assert "made-up-key" not in out + err
+    asked = {(path, body["model"]) for path, _, body in mock.requests}
+    assert asked == {("/v1/embeddings", "vectors"), ("/v1/chat/completions", "chat")}
 
 
 def test_an_uncited_answer_is_called_so(run, monkeypatch):

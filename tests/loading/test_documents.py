@@ -66,6 +66,10 @@ def test_html_may_declare_its_encoding_and_nest_deeply(write):
     assert text_of(write("a.htm", page.encode("cp1251"))) == "Привет"
 
 
+def test_html_with_a_long_run_of_unclosed_tags(write):
+    assert text_of(write("a.html", "<p>Kept</p>" + "<a " * 50_000)) == "Kept"
+
+
 def test_docx_has_tables_and_tracked_insertions_in_order(write):
     document = docx.Document()
     paragraph = document.add_paragraph("Returns take ")._p
@@ -188,6 +192,6 @@ def test_bad_arguments(tmp_path):
 def test_plain_text_imports_no_format_library(write):
     code = (
         "import sys; from helpers.loading import load_documents; load_documents(sys.argv[1]); "
-        "print(*{'pypdf', 'docx', 'openpyxl', 'pyarrow.parquet'} & set(sys.modules))"
+        "print(*{'pypdf', 'docx', 'lxml', 'openpyxl', 'pyarrow.parquet'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", code, write("a.txt", "A")]).strip()
