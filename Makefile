@@ -22,7 +22,7 @@ help: ## List these commands
 
 lab: model ## Open the course in JupyterLab (EMBEDDER=lsa needs no download)
 	$(PY) -m helpers.cli start "$(WORKSPACE)"
-	$(PY) -m jupyterlab "$(WORKSPACE)/START_HERE.ipynb" $(LAB_FLAGS)
+	$(PY) -m tools.lab "$(WORKSPACE)" $(LAB_FLAGS)
 
 model: $(VENV)/.installed ## Install the course and fetch the embedding model
 	$(PY) -m tools.fetch_model

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 import shlex
+import subprocess
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,7 +43,8 @@ def _start(args: argparse.Namespace) -> int:
     from helpers.course.workspace import start_workspace
 
     print(*start_workspace(args.folder) or ["The workspace is up to date."], sep="\n")
-    print(f"Open it with: jupyter lab {shlex.quote(str(args.folder / START_PAGE))}")
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    print("Open it with:", join(["jupyter", "lab", str(args.folder / START_PAGE)]))
     return 0
 
 

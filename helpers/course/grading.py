@@ -41,7 +41,7 @@ def grade_exercise(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         if trials[-1].outcome.stopped and trials[-1] not in explained:
             mistake = None
         shown = trials[-1:] if trials[-1].outcome.stopped else explained
-        smallest = min(shown, key=lambda trial: sum(len(describe(arg)) for arg in trial.case.args))
+        smallest = min(shown, key=_size)
         headline = f"{passed} of {len(cases)} cases pass"
         return _failure(exercise, headline, smallest, mistake.explanation if mistake else None)
 
@@ -95,6 +95,10 @@ def _grows_too_fast(scaling: Scaling, trials: list[Trial]) -> bool:
         return True
     small, large = (scaling.work(trial.outcome) for trial in trials)
     return large - small > scaling.allowed_per_item * (scaling.sizes[1] - scaling.sizes[0])
+
+
+def _size(trial: Trial) -> int:
+    return sum(len(describe(value)) for value in (*trial.case.args, trial.case.expected))
 
 
 def _failure(exercise: Exercise, headline: str, trial: Trial, mistake: str | None) -> Result:

@@ -6,12 +6,15 @@ import linecache
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import nbformat
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 
-def read_notebook(path: Path) -> nbformat.NotebookNode:
+def read_notebook(path: Path) -> "NotebookNode":
+    import nbformat  # takes seconds, which most lessons never need to spend
+
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         if all(isinstance(cell.source, str) and cell.cell_type for cell in notebook.cells):
@@ -23,7 +26,7 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
     raise ValueError(f"{path} is not a readable notebook: a cell has no text")
 
 
-def code_cells(notebook: nbformat.NotebookNode) -> list[str]:
+def code_cells(notebook: "NotebookNode") -> list[str]:
     return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
 
 

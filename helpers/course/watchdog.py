@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-_INSIST_EVERY = 0.05
+_INSIST_EVERY = 0.005
 
 
 class Stopped(BaseException):

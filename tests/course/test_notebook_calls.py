@@ -77,7 +77,8 @@ def test_an_answer_is_lifted_from_an_earlier_lessons_notebook(workspace, capsys)
     cells = [
         "%matplotlib inline\nimport math\nFIRST = 0\nraise SystemExit('only definitions may run')",
         "def oops(:",
-        "def count(n, size, overlap):\n    return max(math.ceil((n - overlap) / (size - overlap)), n > 0)",
+        "def count(n, size, overlap):\n"
+        "    return max(math.ceil((n - overlap) / (size - overlap)), n > 0)",
         "def chunk_spans(n, size, overlap):\n"
         "    starts = [i * (size - overlap) for i in range(FIRST, count(n, size, overlap))]\n"
         "    return [(s, min(s + size, n)) for s in starts]",

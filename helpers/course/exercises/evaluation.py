@@ -145,9 +145,7 @@ EVALUATE_RETRIEVAL = Exercise(
             "MRR is averaged over the hits alone. A miss scores 0 and still counts as a query.",
         ),
         Mistake(
-            lambda retrieved, relevant, k: _means(
-                retrieved, {q: relevant[q] for q in retrieved}, k
-            ),
+            lambda run, relevant, k: _means(run, {q: relevant[q] for q in run}, k),
             "A query that `relevant` lacks raises a KeyError. It should score 0: use `.get`.",
         ),
         Mistake(
@@ -195,7 +193,7 @@ TRUE_RECALL = Exercise(
         ),
         Mistake(
             lambda *query: float(bool(_found_ranks(*query))),
-            "That is the hit rate's 0 or 1. Here, finding one of two relevant documents scores 0.5.",
+            "That is the hit rate's 0 or 1. Here, one of two relevant documents scores 0.5.",
         ),
     ],
     off_limits=[score_queries],
@@ -244,8 +242,8 @@ NDCG = Exercise(
     generate=_random_graded_query,
     hints=[
         "You need the same sum twice, so write a small `dcg(gains)` for a list of grades first.",
-        "One list holds the grades of `ranking[:k]`, with 0 for unknown and repeated ids. The other "
-        "holds the `k` highest of all the grades, whether or not they were retrieved.",
+        "One list holds the grades of `ranking[:k]`, with 0 for unknown and repeated ids. The "
+        "other holds the `k` highest of all the grades, whether or not they were retrieved.",
         "For repeats, keep a set of the ids seen so far, or `pop` each grade from a copy of "
         "`grades`. Check the ideal sum before dividing by it.",
     ],

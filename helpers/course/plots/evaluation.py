@@ -71,6 +71,7 @@ def missed_queries(misses: pd.DataFrame, texts: Mapping[str, str], first: int = 
             )
         )
         lines.append(f"{miss.query_text} ({place})")
-    rest = f"<details><summary>The other {len(cards) - first}</summary>{''.join(cards[first:])}</details>"
-    html = "".join(cards[:first]) + (rest if cards[first:] else "")
+    html = "".join(cards[:first])
+    if rest := cards[first:]:
+        html += f"<details><summary>The other {len(rest)}</summary>{''.join(rest)}</details>"
     return Shown(html or "No misses.", "\n".join(lines) or "No misses.")
