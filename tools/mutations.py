@@ -64,8 +64,8 @@ def _replacements(node: ast.AST) -> Iterator[ast.AST]:
     elif isinstance(node, ast.Constant):
         yield from map(ast.Constant, _nearby(node.value))
     elif isinstance(node, ast.Slice) and node.upper:
-        for op in (ast.Add(), ast.Sub()):
-            yield _with(node, upper=ast.BinOp(node.upper, op, ast.Constant(1)))
+        for shift in (ast.Add(), ast.Sub()):
+            yield _with(node, upper=ast.BinOp(node.upper, shift, ast.Constant(1)))
     elif isinstance(node, ast.Name) and node.id in _OPPOSITES:
         yield _with(node, id=_OPPOSITES[node.id])
     elif isinstance(node, ast.Attribute) and node.attr in _OPPOSITES:

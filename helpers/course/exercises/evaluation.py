@@ -128,7 +128,7 @@ EVALUATE_RETRIEVAL = Exercise(
     ],
     generate=_random_run,
     hints=[
-        "Get one reciprocal rank for each query in `retrieved`. Both figures follow from that list.",
+        "Get one reciprocal rank for each query in `retrieved`. Both figures follow from those.",
         "A query is a hit exactly when its reciprocal rank is above 0.",
         "`relevant.get(query_id, [])` copes with a query without labels. Before you divide, "
         "return early if there are no queries.",

@@ -19,7 +19,7 @@ def metrics_over_k(ranks: Mapping[str, np.ndarray], deepest: int) -> None:
     ks = [k for k in (1, 2, 3, 5, 10, 20, 30, 50) if k <= deepest]
     for marker, (name, reciprocal) in zip("os^", ranks.items(), strict=False):
         within = [reciprocal >= 1 / (k + 0.5) for k in ks]
-        for axes, weight in zip(panels, (1.0, reciprocal), strict=True):
+        for axes, weight in zip(panels, (np.ones(1), reciprocal), strict=True):
             mean, low, high = zip(*(bootstrap_interval(w * weight) for w in within), strict=True)
             (line,) = axes.plot(ks, mean, marker=marker, label=name)
             axes.fill_between(ks, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
