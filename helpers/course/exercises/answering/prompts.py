@@ -1,0 +1,156 @@
+"""The budgeted prompt, graded by its properties and never by its wording."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers import answering
+from helpers.course.compare import difference
+from helpers.course.exercise import Arguments, Case, Exercise, Function, Mistake
+from helpers.course.exercises.answering.properties import (
+    QUESTIONS,
+    UNLIMITED,
+    Verdict,
+    problem_of,
+    prompt_problem,
+    sample_chunks,
+    shown_count,
+)
+
+
+def _examine(answer: Function, question: str, chunks: pd.DataFrame, max_chars: int) -> Any:
+    def length_with(count: int) -> int:
+        return len(answer(question, chunks.head(count), UNLIMITED)[0])
+
+    try:
+        result = answer(question, chunks, max_chars)
+    except ValueError:
+        if length_with(1) <= max_chars:
+            raise
+        return Verdict("ValueError", None)
+    if result is None:
+        return None
+    if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], str)):
+        return Verdict(result, "the result should be a pair: the prompt, and a list of ids")
+
+    prompt, ids = result
+    count = shown_count(prompt, chunks)
+    problem = prompt_problem(prompt, question, chunks, max_chars, answering.DECLINE)
+    if not problem and difference(ids, chunks["chunk_id"].head(count)):
+        problem = "the ids should be those of the chunks in the prompt, best first"
+    if not problem and count < len(chunks) and length_with(count + 1) <= max_chars:
+        problem = "the next chunk would have fitted too"
+    problem = problem or _edge_problem(answer, question, chunks.head(count), length_with(count))
+    return Verdict(result, problem or _forgery_problem(answer, question, chunks))
+
+
+def _edge_problem(answer: Function, question: str, chunks: pd.DataFrame, length: int) -> str | None:
+    """Try the two budgets on either side of this answer's own prompt."""
+
+    def within(max_chars: int) -> str:
+        try:
+            return answer(question, chunks, max_chars)[0]
+        except ValueError:
+            return ""
+
+    if shown_count(within(length), chunks) < len(chunks):
+        return "a prompt of exactly `max_chars` characters fits, but given that budget yours shrank"
+    if len(within(length - 1)) >= length:
+        return "the prompt is longer than `max_chars` when that is one less than its length here"
+    return None
+
+
+def _forgery_problem(answer: Function, question: str, chunks: pd.DataFrame) -> str | None:
+    """Copy the answer's own separators into a text, and see whether they pass for the real ones."""
+
+    def prompt_for(asked: str, *texts: str) -> str:
+        return answer(asked, chunks.head(len(texts)).assign(text=list(texts)), UNLIMITED)[0]
+
+    def between(prompt: str, one: str, other: str) -> str:
+        start, end = sorted((prompt.index(one), prompt.index(other)))
+        return prompt[start + len(one) : end]
+
+    one, two = "Alpha", "Omega"
+    if len(chunks) > 1:
+        real = prompt_for(question, one, two)
+        separator = between(real, one, two)
+        if real in (prompt_for(question, a + separator + b) for a, b in ((one, two), (two, one))):
+            return "a chunk whose text copies your separators passes for two sources"
+    separator = between(prompt_for(two, one), one, two)
+    longer = f"{one}{separator}{one}"
+    if prompt_for(longer, one) == prompt_for(one, longer):
+        return "a text that copies your separators can move between the sources and the question"
+    return None
+
+
+def _prompt_with(
+    fault: str, question: str, chunks: pd.DataFrame, max_chars: int
+) -> tuple[str, list[Any]]:
+    """A right answer but for `fault`."""
+    clean = str if fault == "raw text" else lambda text: " ".join(text.split())
+    head = "Cite the sources." if fault == "no way out" else f"Cite, or say: {answering.DECLINE}"
+    tail = f"\nQuestion: {clean(question)}"
+    room = max_chars - (0 if fault == "sources only" else len(head + tail)) - (fault == "strict")
+    lines, ids = "", []
+    for number, (chunk_id, text) in enumerate(chunks[["chunk_id", "text"]].to_numpy(), 1):
+        line = f"\n[{number if fault == 'numbered' else chunk_id}] {clean(text)}"
+        if len(lines + line) <= room:
+            lines, ids = lines + line, [*ids, chunk_id]
+        elif fault != "skips":
+            lines += line[: room - len(lines)] if fault == "cuts" else ""
+            break
+    if not ids and fault != "empty":
+        raise ValueError("no chunk fits")
+    return head + lines + tail, chunks["chunk_id"].tolist() if fault == "all ids" else ids
+
+
+def _random_prompt(rng: np.random.Generator) -> Arguments:
+    chunks = sample_chunks(*rng.choice([0, 20, 60, 120], rng.integers(1, 6)).tolist())
+    return str(rng.choice(QUESTIONS)), chunks, int(rng.integers(6, 16)) * 100
+
+
+_EXPLANATIONS = {
+    "sources only": "The budget is for the whole prompt. Count the instructions, the labels and "
+    "the question too: measuring the finished string is the surest way.",
+    "cuts": "A chunk was cut to fit. Half a sentence can say the opposite of the whole one, so "
+    "drop the chunk instead.",
+    "skips": "A chunk that didn't fit was skipped and a worse one taken. Stop at the first that "
+    "doesn't fit.",
+    "all ids": "The ids include chunks that were dropped. The model never saw those, so they "
+    "must not count as citable.",
+    "numbered": "The sources are not labelled with their `chunk_id`, so the model can't cite it.",
+    "no way out": "The model has no way out. Put `DECLINE` in the instructions, word for word.",
+    "empty": "A prompt without sources invites a made-up answer. Raise ValueError instead.",
+    "strict": "The limit is inclusive: a prompt of exactly `max_chars` fits.",
+    "raw text": "Text goes in raw, so a document can forge your labels. Escape it, or take out "
+    "the line breaks that your layout relies on.",
+}
+
+BUILD_PROMPT = Exercise(
+    id="build_prompt",
+    reference=answering.build_prompt,
+    cases=[
+        Case("one chunk", (QUESTIONS[0], sample_chunks(0), 4000)),
+        Case("everything fits", (QUESTIONS[1], sample_chunks(0, 0, 0), 4000)),
+        Case("a long chunk above a short one", (QUESTIONS[0], sample_chunks(0, 1000, 0), 4000)),
+        Case("not even one chunk fits", (QUESTIONS[0], sample_chunks(1000, 0), 4000)),
+        Case("a tiny budget", (QUESTIONS[2], sample_chunks(0), 60)),
+        Case("another index", (QUESTIONS[0], sample_chunks(0, 0).set_axis([7, 3]), 4000)),
+    ],
+    generate=_random_prompt,
+    random_cases=10,
+    observe=_examine,
+    compare=problem_of,
+    by_properties=True,
+    hints=[
+        "First ignore the budget: write one labelled block for each chunk, and join the "
+        "instructions, the blocks and the question.",
+        "Don't add up lengths. Build the whole prompt, measure it, and if it is too long, build it "
+        "again with one block fewer.",
+        "A loop over `range(len(blocks), 0, -1)` can return the first prompt that fits, and the "
+        "`raise` goes after it. With tags, pass each text and the question through `html.escape`.",
+    ],
+    mistakes=[Mistake(partial(_prompt_with, fault), text) for fault, text in _EXPLANATIONS.items()],
+)
