@@ -9,7 +9,7 @@ from typing import NoReturn
 
 __all__ = ["main"]
 
-_COMMAND_MODULES = ("course", "ask", "evaluate")
+_COMMAND_MODULES = ("course", "rounds", "ask", "evaluate")
 _USER_ERRORS = (ValueError, TypeError, OSError, ImportError, RuntimeError)
 
 

@@ -1,0 +1,71 @@
+"""`workbook round`: timed practice interviews. No command prompts, so none needs a terminal."""
+
+import argparse
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    about = "Rehearse an interview against the clock."
+    rounds = commands.add_parser("round", help=about, description=about)
+    actions = rounds.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(name: str, about: str) -> argparse.ArgumentParser:
+        parser = actions.add_parser(name, help=about, description=about)
+        if name == "start":
+            parser.add_argument("name", metavar="NAME", help="retrieval, rag or catalog")
+        parser.add_argument("folder", metavar="DIR", type=Path, help="the round's folder")
+        parser.set_defaults(run=_deferred(name))
+        return parser
+
+    start = add("start", "Lay out a round and start its clock. Nothing is overwritten.")
+    start.add_argument(
+        "--minutes", type=float, metavar="N", help="time allowed (default: 45, or 60 for rag)"
+    )
+    start.add_argument("--seed", type=int, metavar="N", help="for hidden cases (default: random)")
+    start.add_argument(
+        "--assistant",
+        choices=("none", "hints", "patches"),
+        help="hints: words, no code. patches: prepared diffs, for catalog (default: none)",
+    )
+    start.add_argument(
+        "--embedder",
+        choices=("minilm", "lsa"),
+        help="for retrieval and rag; lsa needs no download (default: $EMBEDDER, else minilm)",
+    )
+
+    add(
+        "submit",
+        "Run the hidden tests, stage by stage. Exits 0 only when all are green. "
+        "Your code runs with your rights: this is no sandbox.",
+    )
+    add("report", "Print the report, and write it to report.html in the round's folder.")
+
+    ask = add("ask", "Put a clarifying question, or list those that have prepared answers.")
+    ask.add_argument("words", metavar="QUESTION", nargs="*", help="in your own words, or a number")
+
+    add("hint", "Get the next hint for the current stage (with --assistant hints).")
+
+    patch = add("patch", "List the requests, or read one's prepared diff (--assistant patches).")
+    patch.add_argument("number", metavar="NUMBER", type=int, nargs="?", help="from the menu")
+    choice = patch.add_mutually_exclusive_group()
+    for action, effect in (
+        ("try", "run the folder's tests on a patched copy"),
+        ("accept", "apply the diff, keeping a backup"),
+        ("reject", "turn the diff down"),
+    ):
+        choice.add_argument(
+            f"--{action}", dest="action", action="store_const", const=action, help=effect
+        )
+    patch.add_argument(
+        "--replace-edits", action="store_true", help="accept even where it replaces your own edits"
+    )
+
+    answer = add("answer", "Answer the closing question, or see it.")
+    answer.add_argument("words", metavar="ANSWER", nargs="*", help="your answer, in quotes")
+
+
+def _deferred(name: str) -> Callable[[argparse.Namespace], int]:
+    """The commands import pandas and the checker, which `workbook --help` should not wait for."""
+    return lambda args: getattr(import_module("helpers.cli.round_commands"), name)(args)

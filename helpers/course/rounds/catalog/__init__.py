@@ -1,0 +1,1 @@
+"""The `catalog` round: the shop's files, its hidden tests and its prepared patches."""

@@ -1,0 +1,199 @@
+"""The hidden tests of the first stage, as scripts of calls drawn from the round's seed.
+
+They use only `SearchService` and the models, so any design of the two editable files can pass.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
+from typing import Any, Literal
+
+from helpers.catalog import Order, Product, SearchService
+
+_WORDS = ["lamp", "lampshade", "desk", "oak", "red", "mug", "usb", "cable", "xl", "42", "4k", "set"]
+_CATEGORIES = ["home", "Home", "office", "home office"]
+
+
+@dataclass(frozen=True)
+class Build:
+    products: Sequence[Product] = ()
+    orders: Sequence[Order] = ()
+    how: Literal["empty", "new", "rebuild", "refuse"] = "new"
+    service: str = "first"
+
+    @cached_property
+    def reference(self) -> SearchService:
+        return SearchService(self.products, self.orders)
+
+
+@dataclass(frozen=True)
+class Call:
+    """The first argument is passed by position, and the others by name."""
+
+    method: Literal["search", "recommend"]
+    arguments: dict[str, Any]
+    service: str = "first"
+    then_clear: bool = False
+
+    def on(self, service: Any) -> list[Any]:
+        return list(getattr(service, self.method)(**self.arguments))
+
+    def __str__(self) -> str:
+        (_, first), *others = self.arguments.items()
+        return f"{self.method}({', '.join([repr(first), *(f'{n}={v!r}' for n, v in others)])})"
+
+
+Script = list[Build | Call]
+
+
+def search(query: str, **options: Any) -> Call:
+    return Call("search", {"query": query, **options})
+
+
+def recommend(product_id: str, **options: Any) -> Call:
+    return Call("recommend", {"product_id": product_id, **options})
+
+
+def hidden_tests(seed: int) -> dict[str, Script]:
+    rng = Random(seed)
+    return {
+        **_search_tests(rng),
+        **_recommend_tests(rng),
+        **_lifetime_tests(rng),
+        "random catalogs": [step for size in (8, 40, 300) for step in _random_shop(rng, size)],
+    }
+
+
+def _search_tests(rng: Random) -> dict[str, Script]:
+    word, other = rng.sample(["desk", "oak", "mug", "cable"], 2)
+    low, middle, high = (cents / 100 for cents in sorted(rng.sample(range(100, 99_999), 3)))
+
+    def shop(*rows: tuple[Any, ...]) -> Build:
+        # Falling ids, so that order of id is never catalog order.
+        numbers = sorted(rng.sample(range(100, 1000), len(rows)), reverse=True)
+        return Build([Product(f"p{n}", *row) for n, row in zip(numbers, rows, strict=True)])
+
+    ladder = shop(
+        *[(word, "home", price) for price in (high, 0.0, middle, low)], (word, "office", 1e6)
+    )
+    return {
+        "whole tokens, all of them": [
+            shop(
+                (f"{word.title()}-{other} 42", "home", high),
+                (f"{word} {word}", "home", middle),
+                (f"{word}top", "home", low, f"With {other.upper()}."),
+            ),
+            *map(search, [word, other, f"{other}, {word}!", f"{word} {word}", "42", "4", "home"]),
+            search(f"{word} nowhere"),
+        ],
+        "accents and other alphabets": [
+            shop(("Café Straße", "home", low), ("ЛАМПА caf", "home", high)),
+            *map(search, ["CAFÉ", "strasse", "лампа", "caf"]),
+        ],
+        "blank and punctuation queries": [
+            ladder,
+            *map(search, ["", "  ", "?!"]),
+            search("", category="office"),
+        ],
+        "price ranges": [
+            ladder,
+            search(word, min_price=low, max_price=high),
+            search(word, min_price=middle, max_price=middle),
+            search(word, max_price=0),
+            search(word, min_price=high, max_price=low),
+        ],
+        "filters with top_k": [
+            ladder,
+            search(word, category="office", top_k=2),
+            search(word, min_price=middle, top_k=2),
+            *(search(word, category=category) for category in ("Home", "", "garden")),
+            *(search(word, top_k=top_k) for top_k in (0, -1, 1, 99)),
+        ],
+        "equal prices": [shop(*[(word, "home", low)] * 12), search(word, top_k=3), search(word)],
+    }
+
+
+def _recommend_tests(rng: Random) -> dict[str, Script]:
+    a, b, c, d = (f"p{number}" for number in rng.sample(range(100, 1000), 4))
+    others = [f"p{number}" for number in range(1, 13)]
+    rng.shuffle(others)
+    products = [Product(id_, "mug", "home", 5.0) for id_ in (a, b, c, d, *others)]
+
+    def history(*baskets: list[str]) -> Build:
+        return Build(products, [Order(f"o{n}", basket) for n, basket in enumerate(baskets)])
+
+    return {
+        "repeats within an order": [
+            history([a, b, b, b], [a, c], [c, a], [d, d], [a, a, d], []),
+            *map(recommend, [a, b, d]),
+        ],
+        "equal counts": [
+            history(*([a, other] for other in others), [a, "p9"]),
+            *(recommend(a, top_k=top_k) for top_k in (3, 99, 1, 0, -1)),
+            recommend(a),
+        ],
+        "unknown and retired products": [
+            history([a, "retired"], [b, a]),
+            *map(recommend, [a, c, "nowhere"]),
+        ],
+    }
+
+
+def _lifetime_tests(rng: Random) -> dict[str, Script]:
+    def shop() -> Build:
+        ids = ["p1", *(f"p{number}" for number in rng.sample(range(2, 10_000), 3))]
+        prices = [cents / 100 for cents in rng.sample(range(10_000), 4)]
+        products = [Product(i, "mug", "home", price) for i, price in zip(ids, prices, strict=True)]
+        return Build(products, [Order("o1", ids), Order("o2", ids[:2])])
+
+    old, new = shop(), shop()
+    calls = [search("mug"), search(""), recommend("p1")]
+    repeated = Build([*new.products, new.products[0]], new.orders, "refuse")
+    unpriced = Build([*new.products, Product("p0", "mug", "home", math.nan)], new.orders, "refuse")
+    rebuilt, emptied = replace(new, how="rebuild"), Build(how="rebuild")
+    cleared = [replace(call, then_clear=True) for call in calls]
+    on_second = [replace(call, service="second") for call in calls]
+    return {
+        "an empty shop": [Build(how="empty"), *calls],
+        "rebuild with other data": [old, *calls, rebuilt, *calls, emptied, *calls],
+        "a refused rebuild": [old, repeated, *calls, unpriced, *calls],
+        "changing a returned list": [old, *cleared, *cleared, *calls],
+        "two services": [old, replace(new, service="second"), *calls, *on_second],
+    }
+
+
+def _random_shop(rng: Random, size: int) -> Script:
+    prices = [0.0, 1e6, *(rng.randrange(10_000) / 100 for _ in range(size // 3))]
+    ids = [f"p{number}" for number in rng.sample(range(3 * size), size)]
+
+    def words(most: int) -> str:
+        return " ".join(rng.choices(_WORDS, k=rng.randint(0, most)))
+
+    def sometimes(values: Sequence[Any]) -> Any:
+        return rng.choice(values) if rng.random() < 0.4 else None
+
+    products = [
+        Product(id_, words(3), rng.choice(_CATEGORIES), rng.choice(prices), words(3)) for id_ in ids
+    ]
+    orders = [Order(f"o{n}", rng.choices(ids, k=rng.randint(0, 6))) for n in range(2 * size)]
+    script: Script = [Build(products, orders)]
+    for _ in range(40):
+        top_k = rng.choice([1, 2, 5, 10, 1000])
+        low, high, category = sometimes(prices), sometimes(prices), sometimes(_CATEGORIES)
+        script += [
+            search(words(3), category=category, min_price=low, max_price=high, top_k=top_k),
+            recommend(rng.choice(ids), top_k=top_k),
+        ]
+    return script
+
+
+def huge_order_test(seed: int, items: int) -> Script:
+    """One order with every product in it, and a few small ones."""
+    rng = Random(seed)
+    ids = [f"p{number}" for number in rng.sample(range(items), items)]
+    small = [Order(f"o{n}", [ids[0], *rng.sample(ids[:30], 3)]) for n in range(20)]
+    products = [Product(id_, "part", "home", 1.0) for id_ in ids]
+    calls = [recommend(id_, top_k=20) for id_ in (ids[0], ids[-1])]
+    return [Build(products, [*small, Order("wholesale", ids)]), *calls]

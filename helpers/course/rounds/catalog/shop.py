@@ -1,0 +1,83 @@
+"""The shop's files: those that a round starts with, and a scratch copy in which to run them."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from helpers.catalog import workloads
+from helpers.course.rounds.checks import Limits
+from helpers.course.rounds.plan import TEMPLATES
+from helpers.course.rounds.state import RoundState
+from helpers.course.rounds.worker import Worker
+
+EDITABLE = ("search/indexes.py", "search/search_service.py")
+
+_FUNCTIONS = Path(__file__).resolve().with_name("in_worker.py")
+
+
+def starter_files() -> dict[str, str]:
+    root = TEMPLATES / "shop"
+    files = {
+        path.relative_to(root).as_posix(): path.read_text(encoding="utf-8")
+        for path in sorted([*root.rglob("*.py"), root / "BRIEF.md"])
+    }
+    # The public budgets use the hidden ones' generator, with another seed and the shop's models.
+    files["public_tests/workloads.py"] = (
+        Path(workloads.__file__)
+        .read_text(encoding="utf-8")
+        .replace(
+            "from .records import Order, Product",
+            "from models.order import Order\nfrom models.product import Product",
+        )
+    )
+    return files
+
+
+def read_only_fingerprints() -> dict[str, str]:
+    return {
+        name: _fingerprint(text.encode("utf-8"))
+        for name, text in starter_files().items()
+        if name.endswith(".py") and name not in EDITABLE
+    }
+
+
+def edited_read_only_files(state: RoundState) -> list[str]:
+    """The given files that are changed or gone."""
+    paths = {name: state.folder / name for name in state.read_only}
+    return [
+        name
+        for name, path in paths.items()
+        if not path.is_file() or _fingerprint(path.read_bytes()) != state.read_only[name]
+    ]
+
+
+def learner_files(folder: Path) -> dict[str, bytes]:
+    """The editable files that are there."""
+    return {name: (folder / name).read_bytes() for name in EDITABLE if (folder / name).is_file()}
+
+
+@contextmanager
+def shop_worker(files: Mapping[str, bytes], limits: Limits) -> Iterator[Worker]:
+    """A worker with no installed packages, in a fresh shop that has `files` laid over it."""
+    starter = {name: text.encode("utf-8") for name, text in starter_files().items()}
+    with TemporaryDirectory(prefix="workbook-shop-", ignore_cleanup_errors=True) as scratch:
+        for name, content in {**starter, **files}.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        with Worker(
+            _FUNCTIONS,
+            Path(scratch),
+            limits.memory_bytes,
+            flags=["-S"],
+            environment={"PYTHONPATH": None},
+        ) as worker:
+            yield worker
+
+
+def _fingerprint(content: bytes) -> str:
+    """The same however an editor or git ends the lines."""
+    lines = content.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()

@@ -1,0 +1,13 @@
+"""The record against which each of a round's functions is graded."""
+
+from helpers.course.exercise import Exercise
+from helpers.course.rounds.notebook.answer_exercise import ANSWER_QUESTION
+from helpers.course.rounds.notebook.retriever_exercise import RETRIEVER
+from helpers.course.syllabus import find_lesson, locate
+
+# Lessons fix one design, step by step. The vague brief of `rag` leaves these two open.
+OPEN_DESIGNS = {exercise.id: exercise for exercise in (RETRIEVER, ANSWER_QUESTION)}
+
+
+def round_exercise(name: str, lesson: str) -> Exercise:
+    return OPEN_DESIGNS.get(name) or locate(name, find_lesson(lesson))[1]

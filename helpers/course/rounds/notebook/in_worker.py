@@ -1,0 +1,55 @@
+"""What the worker runs for a notebook: its cells in one shell, then the course's checker."""
+
+import traceback
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from helpers.course.grading import grade_exercise
+from helpers.course.rounds.notebook.exercises import round_exercise
+
+
+class _Shell(InteractiveShell):
+    """Runs magics as Jupyter does, but shows nothing and passes over `!commands`."""
+
+    def _nothing(self, *args: Any, **options: Any) -> None:
+        return None
+
+    enable_gui = showtraceback = showsyntaxerror = system = ask_exit = _nothing
+
+
+_shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return (
+            f"{type(error).__name__}: {error.msg}\nline {error.lineno}: {error.text or ''}".strip()
+        )
+    summary = f"{type(error).__name__}: {str(error)[:500]}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename.startswith("<ipython-input")]
+    if not own:
+        return summary
+    inside = "" if own[-1].name == "<module>" else f", in {own[-1].name}"
+    return f"{summary}\nline {own[-1].lineno}{inside}: {own[-1].line}"
+
+
+def run_cell(source: str) -> None:
+    _shell.run_cell(source, store_history=True).raise_error()
+
+
+def grade(name: str, lesson: str, seed: int) -> dict[str, Any]:
+    """The fields of a `Check` on the notebook's function of that name."""
+    if name not in _shell.user_ns:
+        return {"passed": False, "message": f"The saved notebook does not define {name}."}
+    result = grade_exercise(round_exercise(name, lesson), _shell.user_ns[name], seed)
+    if result.used_reference:
+        return {"passed": False, "message": "That is the reference. Write the steps yourself."}
+    if result.status == "passed":
+        return {"passed": True}
+    # The first line repeats the name, and the last the mistake, which is shown apart.
+    details = result.message.removesuffix(f"\n  {result.mistake}").split("\n")[1:]
+    message = "\n".join([result.headline, *(line.removeprefix("  ") for line in details)])
+    return {"passed": False, "message": message, "mistake": result.mistake}

@@ -1,0 +1,79 @@
+"""Run a round's saved notebook in a worker, and grade the functions that it defines."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from helpers.course.rounds.checks import GRADING_VARIABLE, Check, Judge, Limits
+from helpers.course.rounds.notebook.build import inputs_line
+from helpers.course.rounds.plan import Stage, load_plan
+from helpers.course.rounds.state import RoundState
+from helpers.course.rounds.worker import LearnerError, Worker, WorkerStoppedError
+from helpers.course.saved_answers import code_cells, read_notebook
+
+_FUNCTIONS = Path(__file__).resolve().with_name("in_worker.py")
+# The given cell may have a model to download and the documents to embed.
+_SET_UP_SECONDS = 300
+
+
+def read_cells(state: RoundState) -> list[str]:
+    return code_cells(read_notebook(state.folder / load_plan(state.name).work_file))
+
+
+@contextmanager
+def judge(state: RoundState, limits: Limits) -> Iterator[Judge]:
+    plan = load_plan(state.name)
+    try:
+        cells = read_cells(state)
+    except (ValueError, OSError) as error:
+        unreadable = Check(f"{plan.work_file} can be read", False, str(error))
+        yield lambda stage: iter([unreadable])
+        return
+
+    with ExitStack() as workers:
+        worker, broken_cells = _run_notebook(state, cells, limits, workers)
+
+        def judge_stage(stage: Stage) -> Iterator[Check]:
+            checks = list(_grade(worker, stage, state.seed, limits))
+            # A broken cell may be why a function fails, and it keeps the last stage red.
+            if stage == plan.stages[-1] or not all(check.passed for check in checks):
+                yield from broken_cells
+            yield from checks
+
+        yield judge_stage
+
+
+def _run_notebook(
+    state: RoundState, cells: list[str], limits: Limits, workers: ExitStack
+) -> tuple[Worker, list[Check]]:
+    """A worker that has run the cells, and a failed check for each cell that went wrong."""
+    environment = {GRADING_VARIABLE: "1", "MPLBACKEND": "Agg"}
+    worker = workers.enter_context(
+        Worker(_FUNCTIONS, state.folder, limits.memory_bytes, environment=environment)
+    )
+    broken: list[Check] = []
+    for at, source in enumerate(cells):
+        given = source.rstrip().endswith(inputs_line(state.name))
+        worker.allow(_SET_UP_SECONDS if given else limits.cell_seconds)
+        opening = source.strip().partition("\n")[0][:40]
+        name = f"code cell {at + 1}, which begins `{opening}`"
+        try:
+            worker.call("run_cell", source=source)
+        except WorkerStoppedError as error:
+            # What ran before it still counts, so run that much again in a new worker.
+            worker, broken = _run_notebook(state, cells[:at], limits, workers)
+            return worker, [*broken, Check(name, False, f"{error}\nThe cells below were not run.")]
+        except LearnerError as error:
+            broken.append(Check(name, False, str(error)))
+    return worker, broken
+
+
+def _grade(worker: Worker, stage: Stage, seed: int, limits: Limits) -> Iterator[Check]:
+    for name in stage.exercises:
+        # The checker stops each case after 10 s. This limit is for code that it cannot stop.
+        worker.allow(limits.cell_seconds)
+        try:
+            yield Check(name, **worker.call("grade", name=name, lesson=stage.lesson, seed=seed))
+        except LearnerError as error:
+            yield Check(name, False, str(error))
+            return

@@ -1,0 +1,151 @@
+"""What the report says. `rendering` turns it into text and HTML."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from helpers.course.rounds import history
+from helpers.course.rounds.catalog.patches import PREPARED, all_patches
+from helpers.course.rounds.closing import closing_question
+from helpers.course.rounds.marks import strong_answer_marks
+from helpers.course.rounds.plan import load_plan
+from helpers.course.rounds.state import Kind, RoundState
+
+_STATUS = {"passed": "✓ passed", "failing": "✗ failing", "open": "○ open", "locked": "○ locked"}
+_VERDICT = {True: "✓ yes", False: "✗ no", None: "○ self-review"}
+
+
+@dataclass(frozen=True)
+class Section:
+    """All text is plain. A table's last column may be long; `columns` stand side by side."""
+
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+    header: tuple[str, ...] = ()
+    rows: list[tuple[str, ...]] = field(default_factory=list)
+    columns: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    summary: list[str]
+    sections: list[Section]
+
+
+def build_report(state: RoundState) -> Report:
+    histories = history.stage_histories(state)
+    passed = sum(each.status == "passed" for each in histories)
+    summary = [
+        f"{passed} of {len(histories)} stages green. {history.time_summary(state)}.",
+        f"Assistant: {state.assistant}. Seed: {state.seed}. "
+        f"Submissions: {len(state.of(Kind.SUBMITTED))}.",
+    ]
+    if edited := sorted({event.subject for event in state.of(Kind.EDITED)}):
+        summary.append(f"Read-only files found changed at a submission: {', '.join(edited)}.")
+    sections = [_stages(state), _mistakes(state), _questions(state), _hints(state)]
+    if state.assistant == "patches":
+        sections.append(_patches(state))
+    sections += [_marks(state), _closing(state), _revisit(state)]
+    return Report(f"Report on the {state.name} round", summary, sections)
+
+
+def _stages(state: RoundState) -> Section:
+    rows: list[tuple[str, ...]] = [
+        (
+            each.stage.title,
+            _STATUS[each.status],
+            "" if each.seconds is None else history.duration(each.seconds),
+            str(each.attempts),
+            f"Failed at: {each.note}" if each.status == "failing" else each.note,
+        )
+        for each in history.stage_histories(state)
+    ]
+    return Section("Stages", header=("Stage", "Result", "Time", "Attempts", "Note"), rows=rows)
+
+
+def _mistakes(state: RoundState) -> Section:
+    titles = _stage_titles(state)
+    times = Counter((event.subject, event.text) for event in state.of(Kind.MISTAKE))
+    rows: list[tuple[str, ...]] = [
+        (titles.get(stage, stage), str(count), text) for (stage, text), count in times.items()
+    ]
+    return _table("Mistakes recognised", ("Stage", "Times", "Mistake"), rows)
+
+
+def _questions(state: RoundState) -> Section:
+    prepared = load_plan(state.name).clarifications
+    asked = [each.question for each in prepared if state.of(Kind.ASKED, each.id)]
+    return Section("Clarifying questions", [f"You put {len(asked)} of {len(prepared)}.", *asked])
+
+
+def _hints(state: RoundState) -> Section:
+    titles = _stage_titles(state)
+    rows: list[tuple[str, ...]] = [
+        (titles.get(event.subject, event.subject), event.text) for event in state.of(Kind.HINT)
+    ]
+    return _table("Hints used", ("Stage", "Hint"), rows)
+
+
+def _patches(state: RoundState) -> Section:
+    over, unread = history.is_over(state), history.accepted_unread(state)
+    rows: list[tuple[str, ...]] = []
+    for number, patch in enumerate(all_patches(), start=1):
+        done = [kind.value for kind in (Kind.READ, Kind.TRIED) if state.of(kind, patch.id)]
+        done += dict.fromkeys(
+            "accepted unread" if e.kind == Kind.ACCEPTED and patch.id in unread else e.kind.value
+            for e in state.events
+            if e.subject == patch.id and e.kind in (Kind.ACCEPTED, Kind.REJECTED)
+        )
+        if done and over:
+            verdict = "✓ right" if patch.right else "✗ wrong"
+            rows.append(
+                (str(number), ", ".join(done), verdict, f"{patch.request}.\n{patch.review}")
+            )
+        elif done:
+            rows.append((str(number), ", ".join(done), "○ told at the end", f"{patch.request}."))
+    paragraphs = [PREPARED] if rows else ["You asked for none."]
+    return Section("Patches", paragraphs, ("No.", "You", "The diff", "Request"), rows)
+
+
+def _marks(state: RoundState) -> Section:
+    rows: list[tuple[str, ...]] = [
+        (_VERDICT[mark.met], f"{mark.name}.\n{mark.evidence}")
+        for mark in strong_answer_marks(state)
+    ]
+    return _table("Marks of a strong answer", ("Met", "Mark"), rows)
+
+
+def _closing(state: RoundState) -> Section:
+    question, answers = closing_question(state), state.of(Kind.ANSWER)
+    if not answers:
+        when = "Answer" if history.is_over(state) else "To stop here, answer"
+        how = (
+            f'{when} with `workbook round answer DIR "…"`, and a model answer appears beside yours.'
+        )
+        return Section("Closing question", [question.subject, how])
+    yours = "\n\nAdded later: ".join(answer.text for answer in answers)
+    columns = [("Your answer", yours), ("A model answer", question.text)]
+    return Section("Closing question", [question.subject], columns=columns)
+
+
+def _revisit(state: RoundState) -> Section:
+    reasons: dict[str, list[str]] = {}
+    for each in history.stage_histories(state):
+        signs = {
+            "is not green": each.status in ("failing", "open"),
+            f"took {each.attempts} attempts": each.status == "passed" and each.failures > 0,
+            "needed a hint": each.hints > 0,
+        }
+        if why := " and ".join(sign for sign, seen in signs.items() if seen):
+            reasons.setdefault(each.stage.lesson, []).append(f"“{each.stage.title}” {why}")
+    paragraphs = [f"{lesson}: {'; '.join(why)}." for lesson, why in reasons.items()]
+    onward = f"None: every stage passed first time. Go on to {load_plan(state.name).next_lesson}."
+    return Section("Lesson to revisit", paragraphs or [onward])
+
+
+def _table(title: str, header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Section:
+    return Section(title, [] if rows else ["None."], header, rows)
+
+
+def _stage_titles(state: RoundState) -> dict[str, str]:
+    return {stage.id: stage.title for stage in load_plan(state.name).stages}

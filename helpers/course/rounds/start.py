@@ -1,0 +1,72 @@
+"""Lay out a round's files and start its clock, without ever overwriting anything."""
+
+import os
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from helpers.course.parameters import check_parameters
+from helpers.course.rounds import state as states
+from helpers.course.rounds.catalog import shop
+from helpers.course.rounds.notebook.build import notebook_files
+from helpers.course.rounds.plan import load_plan
+from helpers.course.rounds.state import ASSISTANTS, ROUND_NAMES, RoundState
+from helpers.files import write_new
+from helpers.validation import whole_number
+
+MOST_MINUTES = 24 * 60
+
+
+@dataclass(frozen=True)
+class Started:
+    state: RoundState
+    resumed: bool
+    written: list[str]
+    kept: list[str]
+
+
+def start_round(
+    name: str,
+    folder: Path,
+    *,
+    minutes: float | None = None,
+    seed: int | None = None,
+    assistant: str = "none",
+    embedder: str | None = None,
+) -> Started:
+    """Start a round. If the folder already holds it, only put back the files that are missing."""
+    _check_options(name, minutes, assistant)
+    seed = random.randrange(1_000_000) if seed is None else whole_number(seed, "seed")
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; give a folder for the round")
+    running = states.load_state(folder) if states.state_path(folder).exists() else None
+    if running and running.name != name:
+        raise ValueError(f"{folder} holds a {running.name} round; give another folder")
+
+    if name == "catalog":
+        files, read_only = shop.starter_files(), shop.read_only_fingerprints()
+    else:
+        embedder = embedder or os.environ.get("EMBEDDER") or None
+        check_parameters({"EMBEDDER": embedder or "minilm"})
+        files, read_only = notebook_files(name, embedder), {}
+    written = [path for path, content in files.items() if write_new(folder / path, content)]
+    kept = [path for path in files if path not in written]
+
+    # The clock starts last, so that an interrupted start can simply be run again.
+    minutes = minutes or load_plan(name).minutes
+    new = RoundState(folder, name, seed, minutes, assistant, states.clock(), read_only, [])
+    resumed = not states.create_state(new)
+    return Started(states.load_state(folder), resumed, written, kept)
+
+
+def _check_options(name: str, minutes: float | None, assistant: str) -> None:
+    if name not in ROUND_NAMES:
+        raise ValueError(f"there is no round {name!r}; choose from {', '.join(ROUND_NAMES)}")
+    if assistant not in ASSISTANTS:
+        raise ValueError(
+            f"there is no assistant {assistant!r}; choose from {', '.join(ASSISTANTS)}"
+        )
+    if assistant == "patches" and name != "catalog":
+        raise ValueError(f"the patches assistant is for the catalog round; use hints for {name}")
+    if minutes is not None and not 0 < minutes <= MOST_MINUTES:
+        raise ValueError(f"minutes ({minutes:g}) must be above 0 and at most {MOST_MINUTES}")

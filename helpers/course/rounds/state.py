@@ -1,0 +1,138 @@
+"""A round on disk: its settings and a log of what happened, in `DIR/.round/state.json`."""
+
+import json
+import math
+import time
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from helpers.files import write_atomically, write_new
+
+FORMAT_VERSION = 1
+ROUND_NAMES = ("retrieval", "rag", "catalog")
+ASSISTANTS = ("none", "hints", "patches")
+
+# The time of day, not a stopwatch, so that a round survives a restart.
+clock = time.time
+
+
+class Kind(StrEnum):
+    """What happened. The comments say what an event's `subject` and `text` hold."""
+
+    SUBMITTED = "submitted"
+    PASSED = "passed"  # stage, what was measured
+    FAILED = "failed"  # stage, the first failing check
+    MISTAKE = "mistake"  # stage, the explanation
+    EDITED = "edited"  # a read-only file
+    HINT = "hint"  # stage, the hint
+    ASKED = "asked"  # clarifying question
+    READ = "read"  # patch
+    TRIED = "tried"  # patch
+    ACCEPTED = "accepted"  # patch
+    REJECTED = "rejected"  # patch
+    QUESTION = "question"  # the closing question, its model answer
+    ANSWER = "answer"  # the closing question, the learner's answer
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    subject: str = ""
+    text: str = ""
+    at: float = field(default_factory=lambda: clock())
+
+
+@dataclass
+class RoundState:
+    folder: Path
+    name: str
+    seed: int
+    minutes: float
+    assistant: str
+    started: float
+    read_only: dict[str, str]  # path -> fingerprint at the start
+    events: list[Event]
+
+    def of(self, kind: Kind, subject: str | None = None) -> list[Event]:
+        """The events of one kind, and of one subject if it is given, oldest first."""
+        return [e for e in self.events if e.kind == kind and subject in (None, e.subject)]
+
+    def record(self, *events: Event) -> None:
+        """Append to the log on disk, keeping what another command added in the meantime."""
+        path = state_path(self.folder)
+        with FileLock(path.with_suffix(".lock"), timeout=30):
+            self.events = [*load_state(self.folder).events, *events]
+            write_atomically(path, _as_json(self))
+
+
+def state_path(folder: Path) -> Path:
+    return folder / ".round" / "state.json"
+
+
+def create_state(state: RoundState) -> bool:
+    """Save a new round, unless the folder has one already."""
+    return write_new(state_path(state.folder), _as_json(state))
+
+
+def load_state(folder: Path) -> RoundState:
+    path = state_path(folder)
+    if not path.exists():
+        raise ValueError(
+            f"{folder} holds no round; give the folder that you started, "
+            "or begin with `workbook round start NAME DIR`"
+        )
+    try:
+        saved = json.loads(path.read_bytes())
+        version = _typed(saved["version"], int)
+        if version <= FORMAT_VERSION:
+            return _from_json(folder, saved)
+    except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
+        raise ValueError(
+            f"{path} is damaged ({type(error).__name__}: {error}). Your work is untouched: "
+            "move that file away and start the round again in the same folder"
+        ) from error
+    raise ValueError(
+        f"{path} has format {version}, and this version reads up to {FORMAT_VERSION}; "
+        "upgrade rag-workbook"
+    )
+
+
+def _as_json(state: RoundState) -> str:
+    saved = {"version": FORMAT_VERSION, **asdict(state)}
+    del saved["folder"]  # a round can be moved
+    return json.dumps(saved, indent=1) + "\n"
+
+
+def _from_json(folder: Path, saved: dict[str, Any]) -> RoundState:
+    if saved["name"] not in ROUND_NAMES or saved["assistant"] not in ASSISTANTS:
+        raise ValueError("it names an unknown round or assistant")
+    events = [
+        Event(Kind(e["kind"]), _typed(e["subject"], str), _typed(e["text"], str), _number(e["at"]))
+        for e in _typed(saved["events"], list)
+    ]
+    return RoundState(
+        folder=folder,
+        name=saved["name"],
+        seed=_typed(saved["seed"], int),
+        minutes=_number(saved["minutes"]),
+        assistant=saved["assistant"],
+        started=_number(saved["started"]),
+        read_only=_typed(saved["read_only"], dict),
+        events=events,
+    )
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}, found {type(value).__name__}")
+    return value
+
+
+def _number(value: Any) -> float:
+    if not math.isfinite(value):
+        raise ValueError(f"expected a number, found {value}")
+    return float(value)

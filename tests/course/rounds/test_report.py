@@ -1,0 +1,137 @@
+import re
+
+import pytest
+
+from helpers.course.rounds import history
+from helpers.course.rounds.closing import closing_question
+from helpers.course.rounds.plan import load_plan
+from helpers.course.rounds.state import ROUND_NAMES, Event, Kind
+from helpers.course.syllabus import find_lesson
+
+STAGES = [stage.id for stage in load_plan("catalog").stages]
+
+
+def submitted(player, passes, mistake=None):
+    """Log a submission to the shop in which the first `passes` stages passed."""
+    events = [Event(Kind.SUBMITTED), *(Event(Kind.PASSED, stage) for stage in STAGES[:passes])]
+    if passes < len(STAGES):
+        events.append(Event(Kind.FAILED, STAGES[passes], "a check"))
+    if mistake:
+        events.append(Event(Kind.MISTAKE, STAGES[passes], mistake))
+    player.state.record(*events)
+
+
+def test_time_and_attempts_go_by_stage_and_the_clock_stops_at_green(shop, clock):
+    for minutes, passes in [(2, 1), (10, 1), (5, 2), (33, 4), (100, 4)]:
+        clock.now += 60 * minutes
+        submitted(shop, passes)
+    histories = history.stage_histories(shop.state)
+    assert [(h.seconds / 60, h.attempts) for h in histories] == [(2, 1), (15, 3), (33, 2), (0, 1)]
+    assert shop.run("report") == 0
+    assert "4 of 4 stages green. 50 min 00 s used of 45 min: 5 min 00 s over" in shop.said
+    assert "Recommend budget ✓ passed 15 min 00 s 3" in shop.said
+    assert "06_catalog_indexing: “Recommend budget” took 3 attempts" in shop.said
+
+
+def test_running_over_is_not_punished(shop, clock):
+    shop.accept("order-numbers", "rarest-token")
+    clock.now += 3 * 3600
+    assert shop.run("submit") == 0
+    assert "135 min 00 s over" in shop.said
+
+
+def test_patches_are_listed_and_their_verdicts_wait_for_the_end(shop):
+    shop.patch("heap")
+    shop.accept("heap", "tokenizer")
+    shop.state.record(Event(Kind.READ, "tokenizer"))  # too late to count as read first
+    shop.patch("price-range", "--reject")
+    shop.run("report")
+    assert "4 read, accepted ○ told at the end" in shop.said
+    assert "9 rejected ○" in shop.said and "10 read, accepted unread ○" in shop.said
+    assert "only a to z" not in shop.said + shop.read("report.html")
+
+    shop.run("answer", "I trusted it.")
+    shop.run("report")
+    assert "accepted unread ✗ wrong Make tokenize cheaper. It keeps only a to z" in shop.said
+
+
+def test_the_closing_question_follows_what_happened(shop):
+    def question():
+        return closing_question(shop.state).subject
+
+    submitted(shop, 2)
+    assert "most trouble with “Search budget”" in question()
+    submitted(shop, 0, mistake="Ties come out backwards.")
+    assert "Ties come out backwards." in question()
+    shop.patch("heap", "--reject")
+    assert "You rejected “Pick the best partners with a heap”" in question()
+    shop.accept("tokenizer")
+    assert "without reading" in question()
+
+    shop.run("answer", "It looked short.")
+    shop.accept("heap")
+    assert "Make tokenize cheaper" in question()
+
+
+def test_the_answer_stands_beside_a_model_answer_and_stays_text(shop):
+    model_answer = closing_question(shop.state).text
+    shop.run("report")
+    assert model_answer not in shop.said
+    assert shop.run("answer", '<script>alert("x")</script> & \x1b[2J \udcff é') == 0
+    assert shop.run("report") == 0
+    page = shop.read("report.html")
+    assert "&lt;script&gt;alert(&quot;x&quot;)&lt;/script&gt; &amp; \\x1b[2J \\udcff é" in page
+    assert "<script" not in page and not re.search("src=|href=", page)
+    assert "\x1b" not in shop.printed and model_answer in shop.said and model_answer in page
+
+
+@pytest.mark.parametrize("answer", [" ", "x" * 10_001], ids=["blank", "long"])
+def test_a_blank_or_endless_answer_is_refused(shop, answer):
+    assert shop.run("answer", answer) == 2
+    assert not shop.state.of(Kind.ANSWER)
+
+
+def test_only_an_earlier_report_is_replaced(shop):
+    assert shop.run("report") == shop.run("report") == 0
+    newer = shop.read("report.html").replace('report" content="1"', 'report" content="2"')
+    for content in ("my notes", newer):
+        (shop.folder / "report.html").write_text(content, encoding="utf-8")
+        assert shop.run("report") == 2
+        assert shop.read("report.html") == content
+
+
+def test_hints_come_one_at_a_time_for_the_current_stage(player):
+    player.start("catalog", "--assistant", "hints")
+    submitted(player, 2)
+    hints = load_plan("catalog").stages[2].hints
+    player.run("hint")
+    assert hints[0] in player.said and hints[1] not in player.said
+    for _ in range(3):
+        player.run("hint")
+    assert "There are no more" in player.said
+    assert [event.text for event in player.state.of(Kind.HINT)] == hints
+    player.run("report")
+    assert all(hint in player.said for hint in hints)
+
+
+def test_hints_need_that_assistant(shop):
+    assert shop.run("hint") == 2
+    assert "--assistant hints" in shop.said
+
+
+@pytest.mark.parametrize("name", ROUND_NAMES)
+def test_hints_hold_no_code_and_lessons_exist(name):
+    plan = load_plan(name)
+    find_lesson(plan.next_lesson)
+    for stage in plan.stages:
+        find_lesson(stage.lesson)
+        assert len(stage.hints) == 3
+        assert not re.search(r"[`=\[\]_]|\w\(|\w\.\w\w", " ".join(stage.hints))
+
+
+def test_a_long_function_misses_its_mark(shop):
+    shop.run("report")
+    assert "✓ yes Is made of small functions" in shop.said
+    shop.edit("search/indexes.py", "    del counts", "    pass\n" * 30 + "    del counts")
+    shop.run("report")
+    assert "✗ no Is made of small functions. The longest is count_partners, with 36" in shop.said
