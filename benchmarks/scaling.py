@@ -6,8 +6,6 @@ python -m benchmarks.scaling --save    # and write the figures that lesson 09 re
 
 import argparse
 import json
-import os
-import platform
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import hardware
 from helpers.course.sizing import FIGURES_PATH, FORMAT_VERSION
 from helpers.files import write_atomically
 from helpers.retrieval import VectorIndex
@@ -134,7 +133,7 @@ def main() -> None:
             "vectors": args.vectors,
             "width": WIDTH,
             "queries": QUERIES,
-            "machine": f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}",
+            "machine": hardware().partition(";")[0],
             "results": results,
         }
         write_atomically(FIGURES_PATH, json.dumps(figures, indent=1) + "\n")

@@ -13,19 +13,23 @@ def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str 
     Files that are already cached never touch the network. If one cannot be fetched, the
     OSError ends with `remedy`, which should tell the user what they can do instead.
     """
-    paths = [_fetch(repo, revision, name, remedy) for name in files]
+    from huggingface_hub import constants
+
+    # The cache's layout is documented, and looking for ourselves spares a slow import.
+    folder = Path(
+        constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots", revision
+    )
+    if all((folder / name).is_file() for name in files):
+        return folder
+    paths = [_download(repo, revision, name, remedy) for name in files]
     return paths[0].parents[files[0].count("/")]
 
 
-def _fetch(repo: str, revision: str, name: str, remedy: str) -> Path:
+def _download(repo: str, revision: str, name: str, remedy: str) -> Path:
     with warnings.catch_warnings():
         # In a notebook without ipywidgets, this import complains that its bars will be plain text.
         warnings.filterwarnings("ignore", message="IProgress not found")
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = try_to_load_from_cache(repo, name, revision=revision)
-    if isinstance(cached, str):
-        return Path(cached)
+        from huggingface_hub import hf_hub_download
     try:
         return Path(hf_hub_download(repo, name, revision=revision))
     except Exception as error:  # the hub's client passes on errors of several HTTP libraries

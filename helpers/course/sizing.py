@@ -20,10 +20,10 @@ class Figures:
     machine: str
     results: pd.DataFrame
 
-    def fastest(self, recall: float) -> pd.DataFrame:
-        """For each index that reached `recall`, the fastest setting with which it did."""
+    def lightest(self, recall: float) -> pd.DataFrame:
+        """For each index, the first setting that reached `recall`. They run from least work up."""
         good = self.results[self.results["recall"] >= recall]
-        return good.loc[good.groupby("index", sort=False)["query_ms"].idxmin()].set_index("index")
+        return good.drop_duplicates("index").set_index("index").rename_axis(None)
 
 
 def load_figures(path: Path = FIGURES_PATH) -> Figures:

@@ -16,7 +16,7 @@ import Stemmer
 
 from helpers.embedding.batching import Embedder, text_list
 from helpers.embedding.store import keep_newest_stores
-from helpers.embedding.token_mean import mean_of_tokens
+from helpers.embedding.token_mean import mean_of_rows
 from helpers.embedding.vectors import unit_rows
 
 MIN_SCORE = 0.3
@@ -64,7 +64,11 @@ class Lsa(Embedder):
         return self._fingerprint
 
     def encode(self, texts: list[str]) -> np.ndarray:
-        return unit_rows(list(mean_of_tokens(_token_lists(texts), self._row_of, self._table)))
+        row_lists = [
+            [row for row in map(self._row_of.get, tokens) if row is not None]
+            for tokens in _token_lists(texts)
+        ]
+        return unit_rows(mean_of_rows(row_lists, self._table))
 
 
 def _token_lists(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,7 @@ def tokenize(text: str) -> list[str]:
     """The longest runs of `[a-z0-9]` in the lower-cased text."""
     if not isinstance(text, str):
         raise TypeError(f"text must be a string, not {type(text).__name__}; convert it first")
-    # The same as re.findall("[a-z0-9]+", text.lower()), and faster.
-    return text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACES).decode().split()
+    return _only_tokens(text).split()
 
 
 def embed_documents(
@@ -36,21 +36,39 @@ def embed_documents(
     """
     doc_ids, texts = _split_pairs(docs)
     table = _token_matrix(token_embeddings)
-    row_of = {token: row for row, token in enumerate(token_embeddings)}
-    means = mean_of_tokens(map(tokenize, texts), row_of, table)
-    return dict(zip(doc_ids, (mean.tolist() for mean in means), strict=True))
+    means = mean_of_rows(_known_rows(texts, token_embeddings), table)
+    return dict(zip(doc_ids, means.tolist(), strict=True))
 
 
-def mean_of_tokens(
-    token_lists: Iterable[list[str]], row_of: dict[str, int], table: np.ndarray
-) -> Iterable[np.ndarray]:
-    """For each list of tokens, the mean of the rows of `table` that the known ones name."""
-    for tokens in token_lists:
-        rows = [row for row in map(row_of.get, tokens) if row is not None]
-        total = np.zeros(table.shape[1], table.dtype)
+def mean_of_rows(row_lists: Sequence[Any], table: np.ndarray) -> np.ndarray:
+    """For each list of row numbers, the mean of those rows of `table`, or zeros if it is empty."""
+    means = np.zeros((len(row_lists), table.shape[1]), table.dtype)
+    for total, rows in zip(means, row_lists, strict=True):
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             total += table.take(rows[start : start + _ROWS_AT_ONCE], axis=0).sum(axis=0)
-        yield total / max(len(rows), 1)
+        total /= max(len(rows), 1)
+    return means
+
+
+def _only_tokens(text: str) -> str:
+    """The lower-cased text, with a space for each character outside `[a-z0-9]`."""
+    return text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACES).decode()
+
+
+def _known_rows(texts: list[str], tokens: Iterable[Any]) -> list[np.ndarray]:
+    """For each text, the position in `tokens` of each of its tokens that is there.
+
+    Arrow splits and looks up all the texts at once, without a Python string for each token.
+    """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    could_match = [t if isinstance(t, str) and t.isascii() and t else None for t in tokens]
+    split = pc.ascii_split_whitespace(pa.array(map(_only_tokens, texts), pa.large_string()))
+    found = pc.index_in(split.flatten(), pa.array(could_match, pa.large_string()))
+    rows = found.fill_null(-1).to_numpy()
+    by_text = (rows[start:end] for start, end in pairwise(split.offsets.to_pylist()))
+    return [its_rows[its_rows >= 0] for its_rows in by_text]
 
 
 def _split_pairs(docs: Iterable[Sequence[Any]]) -> tuple[list[Hashable], list[str]]:

@@ -51,7 +51,7 @@ begin("02_embedding", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K)
 # animals" and the second "about money". A text's vector is the mean of its tokens' vectors.
 
 # %%
-toy_table = {"cat": [4, 1], "dog": [4, 0.2], "vet": [3, 2.8], "bill": [1, 3], "tax": [0.2, 4]}
+toy_table = {"cat": [4, 1], "dog": [4, 0.2], "vet": [3.4, 2], "bill": [1, 3], "tax": [0.2, 4]}
 
 np.mean([toy_table["vet"], toy_table["bill"]], axis=0)  # the vector of "vet bill"
 
@@ -130,7 +130,7 @@ toy_texts = ["My cat and dog", "The vet's bill", "A tax bill"]
 plots.tokens_and_means(toy_table, mean_of_tokens([[text, text] for text in toy_texts], toy_table))
 
 # %% [markdown]
-# The two texts about bills point in nearly the same direction, and the one about pets points away.
+# Pets point one way and taxes another, and the vet's bill, which is about both, points between them.
 # The angle carries the meaning. The arrows' lengths do not.
 #
 # ## Exercise 3: rows of length 1
@@ -309,7 +309,7 @@ pd.DataFrame(
 #   "same subject", not "same claim". Lesson 10 comes back to that.
 #
 # Four pairs are anecdotes, so now measure. For each of 100 questions we know which passage answers it
-# (the labels are model-written). Sort the passages by cosine, and see at what **rank** that one comes.
+# (they are model-labelled). Sort the passages by cosine, and see at what **rank** that one comes.
 
 # %%
 questions = passages.answerable

@@ -397,7 +397,7 @@ for name, index in references.items():
 #   yours.
 # - **K-means learns from a sample,** and restarts centroids that win nothing. The build stays affordable.
 # - **One bit a number** records only whether it is above its column's mean. That is 32 times smaller
-#   than float32, and it beats our two bits, which waste most numbers on 0.
+#   than float32, and it does as well as our two bits, which waste most numbers on 0.
 #
 # In production you would use an engine. **FAISS** is a library of compiled indexes, for one large
 # machine. **Milvus** is a database that spreads them over a cluster, and adds storage, updates and
@@ -429,8 +429,8 @@ with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 figures = load_figures()
 plots.benchmark(figures.results, figures.vectors)
 
-chosen = figures.fastest(recall=0.95)
-print(f"The fastest setting of each index with a recall of 0.95 or more, on {figures.machine}:")
+chosen = figures.lightest(recall=0.95)
+print(f"The least work that gives a recall of 0.95. Machine: {figures.machine}")
 chosen[["setting", "recall", "query_ms", "speedup", "build_seconds"]]
 
 # %% [markdown]

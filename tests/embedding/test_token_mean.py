@@ -44,6 +44,11 @@ def test_a_long_document_counts_every_token():
     assert embed_documents([["d", "a " * 3000 + "b " * 1000]], {"a": [4], "b": [8]}) == {"d": [5.0]}
 
 
+def test_keys_that_no_text_can_give_are_never_matched():
+    table = {"": [9], 7: [9], "\ud800": [9], "a b": [9], "A": [9], np.str_("a"): [2]}
+    assert embed_documents([["d", " A b 7 \ud800 "]], table) == {"d": [2.0]}
+
+
 def test_float32_vectors_are_summed_in_float64():
     table = {"a": np.float32([2**24]), "b": np.float32([1])}
     assert embed_documents([["d", "a b"]], table) == {"d": [2**23 + 0.5]}
