@@ -5,6 +5,7 @@ A match shows where the answer's words stand. It does not show that the source s
 
 import re
 
+from helpers.answering.citations import find_citations, without_citations
 from helpers.answering.prompt import Source
 from helpers.answering.words import content_words
 from helpers.sentences import sentence_spans
@@ -18,7 +19,7 @@ def attach_citations(text: str, sources: list[Source], question: str) -> tuple[s
     source_words = [content_words(source.text) for source in sources]
     pieces, ids, done = [], [], 0
     for start, end in sentence_spans(text):
-        sentence = text[start:end]
+        sentence = without_citations(text[start:end], find_citations(text[start:end], []))
         words = content_words(sentence)
         # Words that merely repeat the question would match a source whatever the answer claims.
         claimed = words - asked or words

@@ -92,7 +92,7 @@ def _examine(answer: Function, *args: Any) -> Verdict | None:
         answer(question, retriever, spy, count, min_score, UNLIMITED)
         return len(spy.prompts[0]) <= max_chars
 
-    decline = _own_decline(answer)
+    decline = _own_decline(answer) if DECLINE in generate.reply else DECLINE
     generate.reply = generate.reply.replace(DECLINE, decline)
     hits = retriever.hits.head(k)
     passing = hits[hits["similarity"] > 0 if min_score is None else hits["similarity"] >= min_score]
@@ -107,6 +107,8 @@ def _examine(answer: Function, *args: Any) -> Verdict | None:
         problem = "the result should be an `Answer`, whose `citations` is a DataFrame"
         return None if result is None else Verdict(result, problem)
 
+    if decline not in "".join(generate.prompts or [str(got["text"])]):
+        decline = _own_decline(answer)
     summary = got | {"citations": list(got["citations"].get("chunk_id", []))}
     if set(retriever.asked) - {question}:
         return Verdict(summary, "the retriever was asked something other than the question")
