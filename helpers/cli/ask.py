@@ -49,7 +49,7 @@ def _ask(args: argparse.Namespace) -> int:
         collection = load_collection(args.path, **options.reading_options(args))
         pipeline = Pipeline(collection, settings)
         answer = pipeline.ask(args.question)
-        result = {
+        result: dict[str, Any] = {
             "text": answer.text,
             "status": answer.status,
             "invalid_ids": answer.invalid_ids,
