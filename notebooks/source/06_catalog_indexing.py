@@ -33,14 +33,13 @@ from timeit import timeit
 
 import pandas as pd
 
-from helpers import catalog, loading
+from helpers import catalog, datasets, loading
 from helpers.catalog import Order, Product, tokenize, workloads
 from helpers.catalog.scan import ScanningService
 from helpers.catalog.search import indexes as reference
 from helpers.catalog.search.indexes import Indexes
 from helpers.course import begin, check, finish, record_scores, use, worked_examples
 from helpers.course.plots import catalog as plots
-from helpers.datasets.baskets import load_baskets
 
 begin("06_catalog_indexing", STRICT=STRICT, PRODUCTS=PRODUCTS, ORDERS=ORDERS)
 
@@ -381,7 +380,7 @@ if PRODUCTS or ORDERS:
     products = loading.load_products(PRODUCTS) if PRODUCTS else []
     orders = loading.load_orders(ORDERS) if ORDERS else []
 else:
-    products, orders = load_baskets()
+    products, orders = datasets.load_baskets()
 
 grocer = with_your_indexes(reference.rebuild(products, []), orders)
 print(f"{len(products):,} products, {len(grocer.postings):,} tokens, {len(orders):,} orders")

@@ -10,4 +10,4 @@ def no_loop(build: Callable[[int], Arguments], instead: str) -> tuple[Scaling]:
         "Some of your code runs once for every row, as a loop, a comprehension or `apply` does. "
         f"Let {instead} do that work in one call."
     )
-    return (Scaling(build, explanation, sizes=(20, 100), items="rows"),)
+    return (Scaling(build, explanation, sizes=(20, 100), items="rows", allowed_per_item=0.1),)
