@@ -146,6 +146,7 @@ def _hard_searches(scale: float) -> Iterator[HardCase]:
     # The order must be worst to best for every query, so all the queries point much the same way.
     rising = docs[np.argsort(docs @ queries[0])]
     yield case("documents from worst to best", VectorIndex(rising), queries[0] + queries / 100)
+    yield case("the same order, worst to best for one query only", VectorIndex(rising), queries)
     crowd = docs[0] + docs / 100_000
     yield case("all vectors closer than float32 can rank", VectorIndex(crowd), queries, limit=None)
 

@@ -16,7 +16,8 @@ BLOCK_NUMBERS = 1 << 21  # in one block of scores or of converted vectors
 SHORTLIST_PLACES = 1 << 18  # over all the queries in hand
 FULL_SCORES = 1 << 23  # float64 scores held when every row is scored
 
-SPARE_PLACES = 16  # in a shortlist, beyond 2k
+NEARLY_UNIT = 1e-6  # rough scores need no dividing by lengths that are this close to 1
+SPARE_PLACES = 12  # in a shortlist, beyond k and a quarter
 LONG_SHORTLIST = 600  # past this and 1/32 of the rows, scoring every row in float64 is faster
 
 
@@ -37,7 +38,9 @@ class VectorIndex:
         with np.errstate(under="ignore"):
             self._rough = self._vectors.matrix.astype(np.float32, copy=False)
             self._earlier_copies = self._vectors.earlier_copies()
-        self._rough_scales = (1 / self._vectors.divisors(slice(None))).astype(np.float32)
+        scales = 1 / self._vectors.divisors(slice(None))
+        is_unit = (np.abs(scales - 1) <= NEARLY_UNIT).all()
+        self._rough_scales = None if is_unit else scales.astype(np.float32)
 
     def __len__(self) -> int:
         return len(self._vectors)
@@ -59,7 +62,7 @@ class VectorIndex:
             return rows, scores
         waiting = queries.lengths > 0
 
-        size = 2 * k + SPARE_PLACES
+        size = k + k // 4 + SPARE_PLACES
         while waiting.any() and size <= max(LONG_SHORTLIST, len(self) // 32):
             for batch in _batches(waiting, SHORTLIST_PLACES // size):
                 settled, ranking = self._rank_shortlists(queries.directions(batch), k, size)
@@ -110,11 +113,11 @@ class VectorIndex:
         self, directions: np.ndarray, k: int, size: int
     ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
         """Which queries a float32 shortlist of `size` rows settles, and their rankings."""
-        rows, rough = shortlist(self._rough_scores(directions, k), len(directions), size)
-        could_win = rough >= rough[:, [k - 1]].astype(np.float64) - self._margin(np.float32)
-        # If even the last on the list could win, then so could a row that missed the list.
-        settled = ~could_win[:, -1]
-        query, place = np.nonzero(could_win & settled[:, None])
+        rows, rough, floor = shortlist(self._rough_scores(directions, k), len(directions), size)
+        margin = self._margin(np.float32) + 2 * NEARLY_UNIT
+        could_win = rough[:, [k - 1]].astype(np.float64) - margin
+        settled = (floor < could_win)[:, 0]  # no row that missed the list could win
+        query, place = np.nonzero((rough >= could_win) & settled[:, None])
         scores = np.full((len(rows), place.max(initial=k - 1) + 1), -2.0)  # below any cosine
         scores[query, place] = self._vectors.paired_cosines(rows[query, place], directions, query)
         return settled, rank_with_ties(rows[settled, : scores.shape[1]], scores[settled], k)
@@ -129,13 +132,15 @@ class VectorIndex:
             surplus = self._earlier_copies[block] >= k
             if surplus.all():
                 continue
-            vectors, scales = self._rough[block], self._rough_scales[block]
+            vectors = self._rough[block]
             scores = space[: len(queries) * len(vectors)].reshape(len(queries), -1)
-            if vectors.size < scores.size:  # divide whichever is smaller by the lengths
-                np.matmul(queries, (vectors * scales[:, None]).T, out=scores)
+            if self._rough_scales is None:
+                np.matmul(queries, vectors.T, out=scores)
+            elif vectors.size < scores.size:  # divide whichever is smaller by the lengths
+                np.matmul(queries, (vectors * self._rough_scales[block, None]).T, out=scores)
             else:
                 np.matmul(queries, vectors.T, out=scores)
-                scores *= scales
+                scores *= self._rough_scales[block]
             if surplus.any():
                 np.copyto(scores, -np.inf, where=surplus)
             yield block.start, scores

@@ -62,11 +62,12 @@ class Vectors:
 
     def earlier_copies(self) -> np.ndarray:
         """For each row, how many earlier rows are known to be identical to it."""
-        # Identical rows have equal weighted sums, so sorting by one makes them neighbours.
-        weights = np.cos(np.arange(self.width, dtype=self.matrix.dtype))
-        sums = np.einsum("ij,j->i", self.matrix, weights)
-        order = np.lexsort((self.lengths, sums))
-        suspects = 1 + np.flatnonzero(np.diff(sums[order]) == 0)
+        # Sorting by a digest makes identical rows neighbours. A missed copy costs only time.
+        sample = self.matrix[:, :64]
+        weights = np.cos(np.arange(sample.shape[1], dtype=sample.dtype))
+        digests = self.lengths + np.einsum("ij,j->i", sample, weights)
+        order = np.argsort(digests, kind="stable")
+        suspects = 1 + np.flatnonzero(np.diff(digests[order]) == 0)
         repeats = np.zeros(len(self), dtype=bool)
         for block in self.cached_blocks(len(suspects)):
             at = suspects[block]
@@ -74,7 +75,7 @@ class Vectors:
         places = np.arange(len(self))
         copies = np.empty_like(places)
         copies[order] = places - np.maximum.accumulate(np.where(repeats, 0, places))
-        return copies
+        return copies.astype(np.min_scalar_type(copies.max(initial=0)))
 
 
 def read_vectors(values: Any, name: str, *, copy: bool = False) -> Vectors:

@@ -88,6 +88,16 @@ def float32_neighbours(rng, n, width):
     return (gaussian(rng, 1, width) + gaussian(rng, n, width) * 2e-7).astype(np.float32)
 
 
+def nearly_unit(rng, n, width):
+    crowd = gaussian(rng, 1, width) + gaussian(rng, n, width) * 1e-5
+    lengths = np.linalg.norm(crowd, axis=1, keepdims=True)
+    return crowd / lengths * rng.uniform(1 - 9e-7, 1 + 9e-7, size=(n, 1))
+
+
+def mostly_zeros(rng, n, width):
+    return gaussian(rng, n, width) * (rng.random((n, width)) < 0.1)
+
+
 def any_size(rng, n, width):
     return gaussian(rng, n, width) * 10.0 ** rng.integers(-323, 307, size=(n, 1))
 
@@ -107,6 +117,8 @@ KINDS = [
     multiples,
     closer_than_float32,
     float32_neighbours,
+    nearly_unit,
+    mostly_zeros,
     any_size,
     any_float32_size,
     half_precision,
@@ -172,6 +184,7 @@ def test_the_largest_and_smallest_floats_score_as_their_directions(route):
 
 
 def test_a_tie_can_chain_further_than_float32_errs(monkeypatch):
+    monkeypatch.setattr(index, "NEARLY_UNIT", 0.0)
     monkeypatch.setattr(index, "rounding_error", lambda width, dtype: 0.0)
     docs = with_cosines(0.9e-12 * np.arange(30))
     assert VectorIndex(docs).search([[1, 0]], 1)[0].tolist() == [[0]]
