@@ -19,18 +19,20 @@ def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str 
     folder = Path(
         constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots", revision
     )
-    if all((folder / name).is_file() for name in files):
-        return folder
-    paths = [_download(repo, revision, name, remedy) for name in files]
-    return paths[0].parents[files[0].count("/")]
+    for name in files:
+        if not (folder / name).is_file():
+            folder = _download(repo, revision, name, remedy).parents[name.count("/")]
+    return folder
 
 
 def _download(repo: str, revision: str, name: str, remedy: str) -> Path:
     with warnings.catch_warnings():
         # In a notebook without ipywidgets, this import complains that its bars will be plain text.
         warnings.filterwarnings("ignore", message="IProgress not found")
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     try:
+        # Without a network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(repo, name, revision=revision), timeout=60)
         return Path(hf_hub_download(repo, name, revision=revision))
     except Exception as error:  # the hub's client passes on errors of several HTTP libraries
         raise OSError(

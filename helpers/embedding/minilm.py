@@ -14,7 +14,7 @@ from helpers.embedding.batching import Embedder
 from helpers.embedding.vectors import unit_rows
 from helpers.hub import model_folder
 
-MIN_SCORE = 0.36
+MIN_SCORE = 0.3
 
 REPO = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -51,7 +51,7 @@ begin("02_embedding", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K)
 # animals" and the second "about money". A text's vector is the mean of its tokens' vectors.
 
 # %%
-toy_table = {"cat": [4, 1], "dog": [4, 0.2], "vet": [3.4, 2], "bill": [1, 3], "tax": [0.2, 4]}
+toy_table: dict = {"cat": [4, 1], "dog": [4, 0.2], "vet": [3.4, 2], "bill": [1, 3], "tax": [0.2, 4]}
 
 np.mean([toy_table["vet"], toy_table["bill"]], axis=0)  # the vector of "vet bill"
 
@@ -217,7 +217,7 @@ check("embed_with_cache", embed_with_cache)
 passages = datasets.load_passages()
 texts = passages.docs["text"].tolist()
 model = embedding.get_embedder(EMBEDDER, corpus=texts)
-batch_sizes = []
+batch_sizes: list[int] = []
 
 
 def counted(batch: list[str]) -> np.ndarray:
@@ -276,7 +276,7 @@ def mean_embedder(rows: np.ndarray) -> Callable:
     return embed
 
 
-embedders = {
+embedders: dict[str, Callable] = {
     "plain mean": mean_embedder(token_vectors),
     "weighted mean": mean_embedder(token_vectors * rarity[:, None]),
     EMBEDDER: model,

@@ -29,7 +29,8 @@ def map_by_year(points: np.ndarray, years: Sequence[int], kept: float) -> None:
     axes = new_plot(title, "direction of most spread", "direction of next most spread", (7.5, 4.6))
     # An axis of an SVD may point either way; fixing it gives every machine the same picture.
     signs = np.where(np.cov(points.T, years)[-1, :2] < 0, -1, 1)
-    dots = axes.scatter(*(points * signs).T, c=years, cmap=HEAT, s=18)
+    across, up = (points * signs).T
+    dots = axes.scatter(across, up, c=years, cmap=HEAT, s=18)
     axes.figure.colorbar(dots, label="year of the address")
     show()
 

@@ -34,7 +34,9 @@ def cells_on_a_circle(
     axes.plot([], [], color=GREY, label="centroids")
     axes.plot(*np.array([[0, 0], query]).T, "k--*", markevery=[1], markersize=12, label="query")
     nearest = points[(points @ query).argmax()]
-    axes.scatter(*nearest, s=190, facecolor="none", edgecolor=RED, label="its nearest vector")
+    axes.scatter(
+        nearest[0], nearest[1], s=190, facecolor="none", edgecolor=RED, label="its nearest vector"
+    )
     axes.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     show()
