@@ -20,7 +20,7 @@ from helpers.generation import GENERATORS, get_generator
 from helpers.loading import load_labelled_set
 from helpers.pipeline import Pipeline, Report, Settings
 
-THRESHOLDS = np.arange(0.28, 0.385, 0.01).round(2)
+THRESHOLDS = np.arange(0.24, 0.37, 0.02).round(2)
 
 
 class SavedReplies:

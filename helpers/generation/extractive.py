@@ -3,19 +3,16 @@
 Its constants were chosen on every second XQuAD question and the "calibrate" half of the course's.
 """
 
-import math
 import re
-from collections import Counter
 
 import numpy as np
 
 from helpers.answering.citations import parse_citations
 from helpers.answering.prompt import DECLINE, Source
-from helpers.answering.words import content_words
 from helpers.embedding import Embed, embed_batched, unit_rows
 from helpers.embedding.lsa import Lsa
+from helpers.generation import clues
 from helpers.generation.layouts import read_any_prompt
-from helpers.lexical.tokens import code_spellings, whole_codes
 from helpers.sentences import sentence_spans
 
 # Choosing: a sentence scores its share of the question's words, plus its cosine, plus these.
@@ -26,6 +23,8 @@ RUNNER_UP_GAP = 0.5  # the second sentence is quoted if it comes this near the f
 # Declining.
 SURE_SHARE = 0.7  # a sentence with this share of the question's words is always quoted
 LEAST_SHARE = 0.3  # what a source must hold when words are all there is to go by
+COSINE_MARGIN = 0.06  # over the embedder's `min_score`: enough to be read is not enough to answer
+WRONG_KIND_COST = 0.15  # off the cosine of a sentence without the number or name that is asked for
 MISSING_NAME_COST = 0.1  # off the cosine, for each name in the question that the source lacks
 MOST_MISSING_NAMES = 2
 
@@ -42,7 +41,7 @@ class ExtractiveGenerator:
             raise TypeError(f"embed must be a function or None, not {embed!r}; try get_embedder()")
         self._embed = embed
         # LSA drops the words that it has never seen, so off-topic questions score high with it.
-        self._least_cosine = None if isinstance(embed, Lsa) else getattr(embed, "min_score", None)
+        self._min_score = None if isinstance(embed, Lsa) else getattr(embed, "min_score", None)
 
     def __repr__(self) -> str:
         return "<generator extractive: quotes its sources; not a language model>"
@@ -55,19 +54,22 @@ class ExtractiveGenerator:
         owner = np.array([row for row, _ in found])
         sentences = [text for _, text in found]
 
-        texts = sentences + [source.text for source in sources]
-        share, source_share = np.split(_shares(question, texts, len(sentences)), [len(sentences)])
-        cosine, source_cosine = np.split(self._cosines(question, texts), [len(sentences)])
+        wholes, cut = [source.text for source in sources], [len(sentences)]
+        share, source_share = np.split(clues.word_shares(question, sentences, wholes), cut)
+        cosine, source_cosine = np.split(self._cosines(question, sentences + wholes), cut)
+        kind_cost = WRONG_KIND_COST * clues.wrong_kind(question, sentences)
 
-        if self._least_cosine is None:
+        if self._min_score is None:
             on_topic = source_share.max() >= LEAST_SHARE
         else:
-            source_fit = source_cosine / 2 - MISSING_NAME_COST * _missing_names(question, sources)
-            on_topic = (cosine / 2 + source_fit[owner]).max() >= self._least_cosine
-        if not (on_topic or share.max() >= SURE_SHARE or _shares_a_code(question, sources)):
+            missing = clues.missing_names(question, sources).clip(max=MOST_MISSING_NAMES)
+            fit = (cosine + source_cosine[owner]) / 2 - MISSING_NAME_COST * missing[owner]
+            on_topic = (fit - kind_cost).max() >= self._min_score + COSINE_MARGIN
+        if not (on_topic or share.max() >= SURE_SHARE or clues.shares_a_code(question, sources)):
             return DECLINE
 
-        scores = share + cosine + SOURCE_WEIGHT * source_share[owner] + RANK_WEIGHT / (1 + owner)
+        context = SOURCE_WEIGHT * source_share[owner] + RANK_WEIGHT / (1 + owner)
+        scores = share + cosine - kind_cost + context
         chosen = [Source(sources[owner[at]].id, sentences[at]) for at in _best(sentences, scores)]
         return _quote(chosen, [source.id for source in sources])
 
@@ -91,31 +93,6 @@ def _split(text: str) -> list[str]:
 
 def _leads_in(sentence: str) -> bool:
     return bool(_LEAD_IN.fullmatch(sentence)) and not sentence.endswith((".", "!", "。"))
-
-
-def _shares(question: str, texts: list[str], sentence_count: int) -> np.ndarray:
-    """The share of the question's words in each text. Words that few sentences hold count most."""
-    asked = content_words(question)
-    shared = [asked & content_words(text) for text in texts]
-    holders = Counter(word for words in shared[:sentence_count] for word in words)
-    weight = {word: math.log1p(sentence_count / max(holders[word], 1)) for word in asked}
-    total = math.fsum(weight.values()) or 1.0
-    return np.array([math.fsum(weight[word] for word in words) / total for words in shared])
-
-
-def _missing_names(question: str, sources: list[Source]) -> np.ndarray:
-    """How many of the question's capitalised words are in neither a source's text nor its id."""
-    words = re.findall(r"\w+", question)[1:]
-    # In a question typed in capitals or as a title, capitals mark nothing.
-    has_small = any(word.islower() for word in words)
-    names = content_words(" ".join(word for word in words if word[0].isupper() and has_small))
-    missing = [len(names - content_words(f"{id_} {text}")) for id_, text in sources]
-    return np.minimum(missing, MOST_MISSING_NAMES)
-
-
-def _shares_a_code(question: str, sources: list[Source]) -> bool:
-    codes = whole_codes(question)
-    return bool(codes) and any(codes & code_spellings(source.text) for source in sources)
 
 
 def _best(sentences: list[str], scores: np.ndarray) -> list[int]:

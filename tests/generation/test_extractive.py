@@ -21,7 +21,7 @@ def reply(sources, question=QUESTION, embed=None):
     return get_generator(embed=embed)(build_prompt(question, chunks)[0])
 
 
-def embedder(cosine_of, min_score=0.4):
+def embedder(cosine_of, min_score=0.34):
     """Gives each text a chosen cosine with any question."""
 
     def embed(texts):
@@ -78,6 +78,19 @@ def test_a_name_that_the_source_lacks_counts_against_it():
     assert reply(SOURCES, "Must I pay to send goods to Peru?", embed) == DECLINE
     assert reply({"Peru#0": "Returns are free."}, "Must I pay in Peru?", embed) != DECLINE
     assert reply(SOURCES, "MUST I PAY TO SEND GOODS BACK?", embed) != DECLINE
+
+
+@pytest.mark.parametrize(
+    ("question", "without", "holding"),
+    [
+        ("How many staff work here?", "We employ locals.", "We employ forty locals."),
+        ("Who started Quillmoor?", "A smith began Quillmoor.", "It was begun by Ada Quill."),
+    ],
+)
+def test_a_sentence_needs_the_kind_of_answer_that_is_asked_for(question, without, holding):
+    embed = embedder(lambda text: 0.52)
+    assert reply({"a#0": without}, question, embed) == DECLINE
+    assert reply({"a#0": holding}, question, embed) == f"{holding} [a#0]"
 
 
 @pytest.mark.parametrize("question", [QUESTION, "Any idea about the weight of a qx4410?"])
