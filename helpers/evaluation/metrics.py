@@ -11,9 +11,6 @@ from helpers.validation import whole_number
 
 METRICS = ("hit", "reciprocal_rank", "recall", "precision", "average_precision", "ndcg")
 
-# Up to this many labels, looking through a list is quicker than building a set.
-_FEW_LABELS = 4
-
 
 def evaluate_retrieval(
     retrieved: Mapping[Any, Any], relevant: Mapping[Any, Any], k: int
@@ -28,18 +25,28 @@ def evaluate_retrieval(
     hits, reciprocal_ranks, warned = 0, 0.0, False
     for query_id, ranking in retrieved.items():
         labels = relevant.get(query_id, [])
-        if type(labels) is not list or len(labels) > _FEW_LABELS:
-            labels = as_gains(labels, query_id)
+        if type(labels) is not list:
+            labels = list(as_gains(labels, query_id))
         if type(ranking) is not list:
             ranking = as_ranking(ranking, query_id)
-        for rank, doc_id in enumerate(ranking if len(ranking) <= k else ranking[:k], start=1):
-            if doc_id in labels:
-                hits += 1
-                reciprocal_ranks += 1 / rank
-                break
-        else:
-            if labels and ranking and type(ranking[0]) is not type(next(iter(labels))):
-                warned = warned or warn_of_other_id_type(ranking, labels, "document ids")
+        if len(ranking) > k:
+            ranking = ranking[:k]
+        try:
+            wanted = {*labels}
+            missed = wanted.isdisjoint(ranking)
+        except TypeError as error:
+            raise TypeError(
+                f"query {query_id!r} has a list or the like as a document id; in retrieved and "
+                "relevant, use flat lists of strings or whole numbers"
+            ) from error
+        if not missed:
+            position = 0
+            while ranking[position] not in wanted:
+                position += 1
+            hits += 1
+            reciprocal_ranks += 1 / (position + 1)
+        elif labels and ranking and type(ranking[0]) is not type(labels[0]):
+            warned = warned or warn_of_other_id_type(ranking, labels, "document ids")
     if not hits:
         warn_of_other_id_type(retrieved, relevant, "query ids")
     count = max(len(retrieved), 1)

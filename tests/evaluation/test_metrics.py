@@ -104,3 +104,9 @@ def test_bad_input_is_refused(score, retrieved, relevant, k, cause):
 def test_labels_of_another_id_type_warn(score, relevant):
     with pytest.warns(UserWarning, match="never match"):
         score({1: [7]}, relevant, 1)
+
+
+@pytest.mark.parametrize(("ranking", "labels"), [([["a"]], ["a"]), (["a"], [["a"]])])
+def test_a_nested_list_of_ids_is_refused(ranking, labels):
+    with pytest.raises(TypeError, match="query 'q' has a list"):
+        evaluate_retrieval({"q": ranking}, {"q": labels}, 1)
