@@ -23,7 +23,7 @@ def _run_and_labels(count: int) -> tuple[Lists, Lists]:
     names = np.array([f"d{number}" for number in range(DOCUMENTS)], dtype=object)
     pool = 3 * K
     firsts = rng.integers(DOCUMENTS - pool, size=(count, 1))
-    places = rng.integers(pool // 2, size=(count, 2)) * 2 + [0, 1]
+    places = rng.integers(pool // 2, size=(count, 2)) * 2 + np.arange(2)
     query_ids = [f"q{number}" for number in range(count)]
     retrieved = dict(zip(query_ids, names[firsts + np.arange(K)].tolist(), strict=True))
     return retrieved, dict(zip(query_ids, names[firsts + places].tolist(), strict=True))

@@ -265,9 +265,10 @@ search("What land did we buy from France?")
 search("How long should I boil an egg?")
 
 # %% [markdown]
-# The addresses say nothing about eggs, yet three chunks come back: a top `k` always has winners.
-# Only the scores give it away. With MiniLM the best is 0.15, against 0.52 for the Louisiana
-# Purchase. That is why you return scores along with the rows.
+# With MiniLM and the default chunks, the first search leads with Jefferson on the Louisiana Purchase,
+# at 0.52. The addresses say nothing about boiling eggs, yet three chunks come back for that too: a
+# top `k` always has winners. Only the best score, 0.15, gives it away. That is why you return scores
+# along with the rows.
 #
 # ## Exercise 5: rank documents for every query
 #
@@ -364,10 +365,10 @@ speedup = (seconds["Python loop"] / seconds["cosine_matrix"]).iloc[-1]
 print(f"At {seconds.index[-1]:,} documents the loop takes {speedup:.0f} times as long.")
 
 # %% [markdown]
-# Both axes are logarithmic, and the lines climb at about the same slope: ten times the documents
-# take about ten times as long, either way. Vectorising doesn't change how the cost grows. It removes
-# Python's overhead on each pair, and hands the sums to code that is tuned for your processor. Your
-# times will differ from run to run.
+# Both axes are logarithmic, and both lines climb: ten times the documents is ten times the work,
+# either way. Vectorising doesn't change how the cost grows. It removes Python's overhead on each
+# pair, and hands the sums to code that is tuned for your processor. Your times will differ from run
+# to run, and a line may bend where the vectors outgrow the processor's cache.
 #
 # ## Beside the reference
 #
@@ -395,8 +396,8 @@ for edge, vectors in edges.items():
             print(f"{edge}, {name}:", *way(["first", "second"], vectors, ["q"], [[1, 0]], 1)["q"])
 
 # %% [markdown]
-# The usual solution gets both wrong, and in an interview it is enough to know why. What the
-# reference adds:
+# The usual solution gets both wrong (yours may be luckier with the rounding), and in an interview it
+# is enough to know why. What the reference adds:
 #
 # - **Ties that survive rounding.** It ranks in float64, and neighbouring scores within 1e-12 tie. So
 #   a query ranks alike alone or in a batch. Extreme vectors are rescaled first.

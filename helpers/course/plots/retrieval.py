@@ -45,7 +45,7 @@ def similarity_heat_map(scores: Any, questions: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels, fontsize=9)
     axes.set_xticks(range(len(labels)), map(str, numbers))
     for (row, column), score in np.ndenumerate(scores):
-        colour = "black" if image.norm(score) > 0.6 else "white"
+        colour = "black" if score > scores.min() + 0.6 * np.ptp(scores) else "white"
         is_best = column == scores[row].argmax()
         box = {"fill": False, "edgecolor": colour, "linewidth": 1.5} if is_best else None
         label = f"{round(score, 2) + 0:.2f}"

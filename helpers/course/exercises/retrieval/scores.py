@@ -88,8 +88,8 @@ def _sorted_in_python(scores: np.ndarray, k: int) -> list[list[int]]:
 
 
 def _only_ties_wrong(got: Any, expected: np.ndarray, args: Arguments) -> bool:
-    picked = [np.take_along_axis(args[0], np.asarray(top), axis=1) for top in (got, expected)]
-    return difference(*picked) is None
+    mine, right = (np.take_along_axis(args[0], np.asarray(top), axis=1) for top in (got, expected))
+    return difference(mine, right) is None
 
 
 def _random_scores(rng: np.random.Generator) -> Arguments:
