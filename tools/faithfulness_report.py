@@ -33,9 +33,7 @@ def main() -> None:
         print(f"{name}\n{confusion_matrix(passed, report['supported'])}\n")
     baseline = accuracy_by_fact(report, verdicts["overlap"])
     for name, passed in verdicts.items():
-        rows[name]["less overlap"] = str(
-            paired_interval(accuracy_by_fact(report, passed), baseline)
-        )
+        rows[name]["gain"] = str(paired_interval(accuracy_by_fact(report, passed), baseline))
     print(pd.DataFrame(rows).T.to_string(), "\n\nRight verdicts by kind")
     right = pd.DataFrame(verdicts).eq(report["supported"], axis=0)
     print(right.assign(of=1).groupby(report["kind"]).sum())

@@ -13,7 +13,7 @@ from helpers.sentences import sentence_spans
 _LIST_MARK = re.compile(r"(?:[-*•]|#+|\d{1,2}[.)])\s+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _NEW_START = re.compile(r"[^\S\n]*+\n(?![a-z])|\s++[A-Z]")
-_LEADS_INTO_CITATION = re.compile(r"\b(?:to|in|per|by|from|of|see|and) $", re.IGNORECASE)
+_LEADS_INTO_CITATION = re.compile(r"\b(?:according to|as \w+ in|per|see) $", re.IGNORECASE)
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,;:!?。](?: |$))")
 
 

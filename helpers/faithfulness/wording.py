@@ -34,7 +34,7 @@ def details_support(claim: str, source: str) -> float:
     """The overlap, or 0 if the claim brings a number or name of its own or flips a negation."""
     agrees = (
         _numbers(claim) <= _numbers(source)
-        and _names(claim) <= content_words(source)
+        and _names(claim) <= content_words(" ".join(_letter_runs(source)))
         and not _flips_negation(claim, source)
     )
     return overlap_support(claim, source) if agrees else 0.0
@@ -50,8 +50,12 @@ def _numbers(text: str) -> set[str]:
 
 def _names(claim: str) -> set[str]:
     """The capitalised words, but for the first, which has its capital whatever it is."""
-    plain = unicodedata.normalize("NFC", claim)
-    return content_words(" ".join(word for word in _WORD.findall(plain)[1:] if word[0].isupper()))
+    return content_words(" ".join(word for word in _letter_runs(claim)[1:] if word[0].isupper()))
+
+
+def _letter_runs(text: str) -> list[str]:
+    """Words without their digits, which are checked as numbers: QX4410 and QX-4410 both give QX."""
+    return _WORD.findall(unicodedata.normalize("NFC", text))
 
 
 def _flips_negation(claim: str, source: str) -> bool:

@@ -469,7 +469,7 @@ record_scores(
 )
 
 # %% [markdown]
-# The reference's rules reach 0.73 to your 0.68, though on 20 facts even their lead over your overlap
+# The reference's rules reach 0.75 to your 0.68, though on 20 facts even their lead over your overlap
 # judge could be luck. They are its default because they need no model. What it adds, and why:
 #
 # - **It reads real replies:** citations after the full stop, lists, and ids with spaces. It keeps each

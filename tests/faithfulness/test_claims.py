@@ -23,6 +23,7 @@ BARE = [("It hums", ["a#0"]), ("It leaks", ["b#1"])]
         ("It hums [a#0] It leaks [b#1]", BARE),
         ("It hums [a#0]\r\nIt leaks [b#1]\r\n", BARE),
         ("It hums [a#0]\nand leaks [b#1].", [("It hums and leaks.", ["a#0", "b#1"])]),
+        ("Cut off at [a#0] It leaks [b#1]", [("Cut off at", ["a#0"]), BARE[1]]),
         ("According to [a#0] Gannet pays.", [("According to Gannet pays.", ["a#0"])]),
         ("Pay 3.50 [Dr. No. notes.pdf#2] now.", [("Pay 3.50 now.", [IDS[2]])]),
         ("It hums [sic]. Yes [z#9].", [("It hums [sic].", []), ("Yes.", [])]),

@@ -36,6 +36,13 @@ def test_the_default_judge_checks_details(claim, passes):
     assert (judge([claim], [SOURCE])[0] >= judge.threshold) == passes
 
 
+@pytest.mark.parametrize(
+    "sentence", ["It uses DVB-S2 and CO2.", "See the graph (MBH99).", "高清内容使用DVB-S2标准。"]
+)
+def test_a_quote_is_fully_supported(sentence):
+    assert get_judge()([sentence], [f"Do not go. {sentence}"]).tolist() == [1.0]
+
+
 def test_overlap_is_the_share_of_the_claims_stems():
     scores = get_judge("overlap")(["Red tanks", "tank", "It is."], ["A tank.", "", "Go. It is."])
     assert scores.tolist() == [0.5, 0.0, 1.0]

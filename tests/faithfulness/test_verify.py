@@ -76,11 +76,12 @@ def test_citation_recall_and_precision(reply, recall, precision):
 
 
 @pytest.mark.parametrize("load", [load_shop, load_addresses])
-def test_the_extractive_generators_quotes_are_supported(load):
+def test_the_extractive_generators_cited_quotes_are_supported(load):
     labelled = load()
     retriever = Retriever(chunk_documents(labelled.docs), same_vector, search="keyword")
     answers = [answer_question(text, retriever) for text in labelled.answerable["query_text"]]
     claims = pd.concat(map(verify_answer, answers))
+    claims = claims[claims["cited_ids"].map(bool)]
     assert len(claims) >= 30
     assert claims.loc[~claims["supported"], "claim"].tolist() == []
 

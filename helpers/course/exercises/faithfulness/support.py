@@ -173,6 +173,7 @@ DETAILS_AGREE = Exercise(
         Case("a number before a full stop", ("Pay 5.", "Pay 5, or go."), True),
         Case("a look-alike code", ("Use QX-4410.", "Use QX-4411."), False),
         Case("a swapped name", ("Ask Gannet.", "Ask Larkspur."), False),
+        Case("the source is just the name", ("Ask Gannet.", "Gannet."), True),
         Case("one name of two is swapped", ("Ask Gannet Freight.", "Ask Gannet Shipping."), False),
         Case("a name inside another", ("Ask Lark.", "Ask Larkspur."), False),
         Case("a name in another case", ("Ask the Buyer.", "Ask the BUYER."), True),
