@@ -37,6 +37,7 @@ def embed_documents(
     doc_ids, texts = _split_pairs(docs)
     table = _token_matrix(token_embeddings)
     means = mean_of_rows(_known_rows(texts, token_embeddings), table)
+    del table  # frees its memory before the result, the other large thing, is built
     return dict(zip(doc_ids, means.tolist(), strict=True))
 
 
