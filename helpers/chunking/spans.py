@@ -15,6 +15,7 @@ _UP_TO_LAST_SENTENCE_END = re.compile(f".*(?:{SENTENCE_END})", re.DOTALL)
 _UP_TO_LAST_WORD_END = re.compile(r".*\S(?=\s)", re.DOTALL)
 _PARAGRAPH_BREAK = re.compile(PARAGRAPH_BREAK)
 _WORD_START = re.compile(r"(?<=[\s。！？])[^\s”’」』）。！？]")
+_SPACE_OR_STOP = re.compile(r"[\s。！？]")
 _VISIBLE = re.compile(r"\S")
 
 
@@ -78,6 +79,8 @@ def _natural_end(text: str, after: int, limit: int, stop: int, breaks: list[int]
         if end <= limit:
             return end
     # One character past the limit is read, to see whether a space follows.
+    if not _SPACE_OR_STOP.search(text, after, limit + 1):
+        return None  # far quicker than letting both patterns fail at every character
     match = _UP_TO_LAST_SENTENCE_END.match(text, after, limit + 1)
     match = match or _UP_TO_LAST_WORD_END.match(text, after, limit + 1)
     return match.end() if match else None
