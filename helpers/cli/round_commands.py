@@ -117,6 +117,7 @@ def patch(args: Namespace) -> int:
     if args.action == "accept":
         backup = patches.accept_offer(state, offered, replace_edits=args.replace_edits)
         _show(f"Applied to {chosen.file}. The file as it was: {backup}")
+        _show_replaced(offered)
     else:
         _show_offer(state, offered, args.number)
     return 0
@@ -128,12 +129,16 @@ def _show_offer(state: RoundState, offered: patches.Offer, number: int) -> None:
         return
     _show(f"\n{offered.diff}\n")
     state.record(Event(Kind.READ, offered.patch.id))
-    for earlier in offered.replaces:
-        _say(f"It takes the place of “{earlier.request}”.")
+    _show_replaced(offered)
     if offered.edited:
         _say(f"It would replace your own edits to {' and '.join(offered.edited)}.")
     again = f"{_command('patch', state)} {number}"
     _show(f"Prepared, not generated. Next: {again} --try, --accept or --reject")
+
+
+def _show_replaced(offered: patches.Offer) -> None:
+    for earlier in offered.replaces:
+        _say(f"It takes the place of “{earlier.request}”.")
 
 
 def _show_stage(state: RoundState, number: int, result: StageResult) -> None:
@@ -144,7 +149,10 @@ def _show_stage(state: RoundState, number: int, result: StageResult) -> None:
         _say(f"✓ {title}: passed" + (f" ({result.measured})" if result.measured else ""))
     else:
         passed = len(result.checks) - len(result.failures)
-        _say(f"✗ {title}: {passed} of {len(result.checks)} checks pass")
+        _say(
+            f"✗ {title}: failed"
+            + (f" ({passed} of {len(result.checks)} checks pass)" if passed else "")
+        )
         _show(wrapped(result.stage.task, "  "))
         _show_failures(result.failures)
         if unasked := interviewer.unasked(state, result.stage.id):

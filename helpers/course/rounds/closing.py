@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from helpers.course.rounds import history
 from helpers.course.rounds.catalog.patches import all_patches
 from helpers.course.rounds.interviewer import unasked
+from helpers.course.rounds.plan import load_plan
 from helpers.course.rounds.state import Event, Kind, RoundState
 
 MOST_ANSWER_CHARACTERS = 10_000
@@ -36,16 +37,8 @@ def _candidates(state: RoundState) -> Iterator[tuple[str, str]]:
     """Questions with their model answers, the most telling first."""
     yield from _about_patches(state)
     histories = history.stage_histories(state)
-    for each in histories:
-        for _, skipped in unasked(state, each.stage.id) if each.failures else []:
-            yield (
-                f"“{each.stage.title}” failed, and you never asked: “{skipped.question}” "
-                "What did you assume instead, and why?",
-                "I name each assumption that shapes the output and have it confirmed before I "
-                f"code, because a question costs less than a rewrite. Here: {skipped.answer}",
-            )
     for mistake in reversed(state.of(Kind.MISTAKE)):
-        title = next(each.stage.title for each in histories if each.stage.id == mistake.subject)
+        title = load_plan(state.name).title_of(mistake.subject)
         yield (
             f"One of your attempts at “{title}” was diagnosed: “{mistake.text}” What led you to "
             "write it that way, and which test of your own would have caught it?",
@@ -54,6 +47,14 @@ def _candidates(state: RoundState) -> Iterator[tuple[str, str]]:
             "input stays as a test. Before submitting I try the usual suspects: nothing at all, "
             "one item, a tie, a repeat, and a value exactly on the boundary.",
         )
+    for each in histories:
+        for _, skipped in unasked(state, each.stage.id) if each.failures else []:
+            yield (
+                f"“{each.stage.title}” failed, and you never asked: “{skipped.question}” "
+                "What did you assume instead, and why?",
+                "I name each assumption that shapes the output and have it confirmed before I "
+                f"code, because a question costs less than a rewrite. Here: {skipped.answer}",
+            )
     reached = [each for each in histories if each.seconds is not None]
     hardest = max(reached, key=lambda each: (each.failures + each.hints, each.seconds))
     spent = history.duration(hardest.seconds or 0)

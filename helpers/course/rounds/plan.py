@@ -40,6 +40,9 @@ class Plan:
     stages: list[Stage]
     clarifications: list[Clarification]
 
+    def title_of(self, stage_id: str) -> str:
+        return next((stage.title for stage in self.stages if stage.id == stage_id), stage_id)
+
 
 @cache
 def load_plan(name: str) -> Plan:

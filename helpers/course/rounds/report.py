@@ -60,14 +60,16 @@ def _stages(state: RoundState) -> Section:
         )
         for each in history.stage_histories(state)
     ]
-    return Section("Stages", header=("Stage", "Result", "Time", "Attempts", "Note"), rows=rows)
+    shown = slice(None if any(note for *_, note in rows) else -1)
+    header = ("Stage", "Result", "Time", "Attempts", "Note")
+    return _table("Stages", header[shown], [row[shown] for row in rows])
 
 
 def _mistakes(state: RoundState) -> Section:
-    titles = _stage_titles(state)
+    title_of = load_plan(state.name).title_of
     times = Counter((event.subject, event.text) for event in state.of(Kind.MISTAKE))
     rows: list[tuple[str, ...]] = [
-        (titles.get(stage, stage), str(count), text) for (stage, text), count in times.items()
+        (title_of(stage), str(count), text) for (stage, text), count in times.items()
     ]
     return _table("Mistakes recognised", ("Stage", "Times", "Mistake"), rows)
 
@@ -79,9 +81,9 @@ def _questions(state: RoundState) -> Section:
 
 
 def _hints(state: RoundState) -> Section:
-    titles = _stage_titles(state)
+    title_of = load_plan(state.name).title_of
     rows: list[tuple[str, ...]] = [
-        (titles.get(event.subject, event.subject), event.text) for event in state.of(Kind.HINT)
+        (title_of(event.subject), event.text) for event in state.of(Kind.HINT)
     ]
     return _table("Hints used", ("Stage", "Hint"), rows)
 
@@ -145,7 +147,3 @@ def _revisit(state: RoundState) -> Section:
 
 def _table(title: str, header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Section:
     return Section(title, [] if rows else ["None."], header, rows)
-
-
-def _stage_titles(state: RoundState) -> dict[str, str]:
-    return {stage.id: stage.title for stage in load_plan(state.name).stages}

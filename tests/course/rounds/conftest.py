@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from helpers.cli import main, round_commands
-from helpers.course.rounds import state
+from helpers.course.rounds import state, worker
 from helpers.course.rounds.catalog.patches import all_patches
 from helpers.course.rounds.checks import Limits
 
@@ -85,6 +85,9 @@ def limit(monkeypatch):
         }
         monkeypatch.setattr(round_commands, "LIMITS", Limits(**counted | changes))
 
+    # Only CPU time ends a test here, however long a busy machine keeps it waiting.
+    monkeypatch.setattr(worker, "_PATIENCE", 1000)
+    monkeypatch.setattr(worker, "_IDLE_SECONDS", 300)
     set_limits()
     return set_limits
 

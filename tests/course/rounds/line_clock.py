@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-# Chosen so that, at the tests' scale, scanning is far over each budget and indexing far under.
+# Chosen so that, at the tests' scale, a right index meets the budgets and slower designs miss.
 SECONDS_A_LINE = 2e-6
 
 _SEARCH = str(Path.cwd() / "search")

@@ -78,7 +78,7 @@ def test_a_wrong_patch_turns_a_right_solution_red_and_is_diagnosed(shop, patch_i
 
 
 def test_listing_all_pairs_is_stopped_by_one_huge_order(shop, limit):
-    limit(scale=0.1, memory_bytes=150 * 1024**2)
+    limit(scale=0.06, memory_bytes=100 * 1024**2)
     shop.accept(*SOLUTION, "counts-at-rebuild")
     assert shop.run("submit") == 1
     assert statuses(shop) == ["passed", "passed", "passed", "failing"]
@@ -125,14 +125,13 @@ def test_a_changed_result_is_caught(shop, file, old, new, said):
     [
         ("1 / 0", "ZeroDivisionError: division by zero search/indexes.py, line"),
         ("raise SystemExit(0)", "SystemExit"),
-        ("input()", "EOFError"),
         ("__import__('os')._exit(0)", "Python crashed or quit"),
         ("import numpy", "Only the standard library"),
         ("while True: print('spam')", "endless loop"),
     ],
 )
 def test_an_accident_is_explained_and_earlier_stages_still_count(shop, limit, line, said):
-    limit(test_seconds=1.5 if "while" in line else 300)
+    limit(test_seconds=1 if "while" in line else 300)
     # Only the budget's data, with its 800 orders, sets it off.
     trap = f"    if len(index.baskets) > 700:\n        {line}\n    del counts"
     shop.edit(INDEXES, "    del counts", trap)

@@ -1,4 +1,4 @@
-"""The two notebook rounds, with solutions that were written from their briefs alone."""
+"""The two notebook rounds, played with solutions that follow their briefs."""
 
 import json
 
@@ -98,7 +98,7 @@ def answer_question(question, retriever, generate, k=5, min_score=0.2, max_chars
 """
 ASK = """
 retriever = Retriever(chunk_documents(docs, 500, 100), embed)
-assert answer_question("How long is the warranty?", retriever, generate)["citations"]
+assert answer_question("How many watts does the QX-4140 draw?", retriever, generate)["citations"]
 """
 
 

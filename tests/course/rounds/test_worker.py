@@ -25,6 +25,8 @@ def test_output_and_errors_leave_the_worker_usable(worker):
     assert worker.call("run", code="[print('x' * 10**6), os.write(1, b'{}\\n'), 'é'][2]") == "é"
     with pytest.raises(LearnerError, match="ZeroDivisionError"):
         worker.call("run", code="1 / 0")
+    with pytest.raises(LearnerError, match="EOFError"):
+        worker.call("run", code="input()")
     assert worker.call("run", code="1 + 1") == 2
 
 

@@ -7,7 +7,7 @@ import difflib
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Patch:
     imports: list[str] = field(default_factory=list)
     inside: str | None = None
 
-    @property
+    @cached_property
     def definitions(self) -> dict[str, str]:
         return definitions(self.code, self.inside)
 
@@ -145,7 +145,7 @@ def try_offer(state: RoundState, offered: Offer, limits: Limits) -> Iterator[Che
 def accept_offer(state: RoundState, offered: Offer, *, replace_edits: bool = False) -> Path:
     """Apply the patch, and return the path of a copy of the file as it was."""
     patch = offered.patch
-    if offered.before == offered.after:
+    if not offered.diff:
         raise ValueError(f"{patch.file} already has this patch")
     if offered.edited and not replace_edits:
         raise ValueError(

@@ -19,22 +19,34 @@ _FORM = "return `text` and `citations`: as a pair, a dict or an object"
 # Sources this short all fit in any prompt that the brief allows.
 _SHORT = 60
 
+Row = dict[str, Any]
+
 
 @dataclass(frozen=True, repr=False)
 class _Retriever:
     scores: Sequence[float]
     length: int = _SHORT
 
-    def retrieve(self, question: str, k: int = 5) -> pd.DataFrame:
-        ids = list(_IDS[: len(self.scores)])
-        texts = [
-            f"Passage {letter} ".ljust(self.length - 2, "z") + f"{letter}." for letter in "ABCDEF"
+    def rows(self) -> list[Row]:
+        return [
+            {
+                "chunk_id": chunk_id,
+                "doc_id": chunk_id.split("#")[0],
+                "start": 0,
+                "end": self.length,
+                "text": f"Passage {letter} ".ljust(self.length - 2, "z") + f"{letter}.",
+                "score": score,
+                "similarity": score,
+            }
+            for chunk_id, letter, score in zip(_IDS, "ABCDEF", self.scores, strict=False)
         ]
-        documents = [chunk_id.split("#")[0] for chunk_id in ids]
-        table = pd.DataFrame({"chunk_id": ids, "doc_id": documents, "text": texts[: len(ids)]})
-        scores = np.array(self.scores, dtype=float)
-        table = table.assign(start=0, end=self.length, score=scores, similarity=scores)
-        return table.set_axis(table.index[::-1]).head(k)
+
+    def retrieve(self, question: str, k: int = 5) -> pd.DataFrame:
+        rows = self.rows()[:k]
+        if not rows:
+            return _Retriever([0.0]).retrieve(question).head(0)
+        # As after a real search, the index holds the chunks' old labels.
+        return pd.DataFrame(rows, index=range(len(rows), 0, -1))
 
     def __repr__(self) -> str:
         found = dict(zip(_IDS, self.scores, strict=False))
@@ -60,28 +72,26 @@ def _answer(
     min_score: float,
     max_chars: int,
     slip: str = "",
-) -> tuple[str, pd.DataFrame]:
+) -> tuple[str, list[Row]]:
     """A plain answerer. `slip` names the one step that it gets wrong."""
-    found = retriever.retrieve(question, k)
-    passing = found["score"] > min_score if slip == "strict" else found["score"] >= min_score
-    sources = found if slip == "no threshold" else found[passing]
-    if sources.empty and slip != "no fallback":
-        return "The documents don't say.", sources
+    found = retriever.rows()[:k]
+    least = {"no threshold": -1, "strict": min_score + 1e-9}.get(slip, min_score)
+    kept = [row for row in found if row["score"] >= least]
+    if not kept and slip != "no fallback":
+        return "The documents don't say.", []
 
-    def write(rows: pd.DataFrame) -> str:
-        labels = [""] * len(rows) if slip == "no labels" else rows["chunk_id"]
-        listed = "".join(f"[{a}] {b}\n" for a, b in zip(labels, rows["text"], strict=True))
+    def write() -> str:
+        layout = "{text}\n" if slip == "no labels" else "[{chunk_id}] {text}\n"
+        listed = "".join(map(layout.format_map, kept))
         return f"Answer from these sources alone, and cite their ids.\n{listed}Question: {question}"
 
-    kept = sources
-    while len(kept) and len(write(kept)) > max_chars and slip not in ("no budget", "cut"):
-        kept = kept.iloc[:-1]
-    reply = generate(write(kept)[:max_chars] if slip == "cut" else write(kept))
-    cited = re.split(r"[,;]\s*", ",".join(re.findall(r"\[([^][]+)\]", reply)))
-    if slip == "substring":
-        cited = [chunk_id for chunk_id in kept["chunk_id"] if chunk_id in reply]
+    while kept and len(write()) > max_chars and slip not in ("no budget", "cut"):
+        kept.pop()
+    reply = generate(write()[:max_chars] if slip == "cut" else write())
+    ids = re.split(r"[,;]\s*", ",".join(re.findall(r"\[([^][]+)\]", reply)))
     citable = found if slip == "cites retrieved" else kept
-    return reply, kept if slip == "cites all" else citable[citable["chunk_id"].isin(cited)]
+    cited = [row for row in citable if row["chunk_id"] in (reply if slip == "substring" else ids)]
+    return reply, kept if slip == "cites all" else cited
 
 
 def _observe(answer: Function, question: str, retriever: Any, generate: Any, *limits: Any) -> Any:
@@ -116,9 +126,9 @@ def _problem(got: Any, expected: Any, args: Arguments) -> str | None:
     if got == _FORM or not isinstance(got["text"], str):
         return f"your function should {_FORM}"
     question, retriever, generate, k, min_score, max_chars = args
-    every = retriever.retrieve(question, len(_IDS))
-    passing = every[every["score"] >= min_score].head(k)
-    if passing.empty:
+    every = retriever.rows()
+    passing = [row["chunk_id"] for row in every[:k] if row["score"] >= min_score]
+    if not passing:
         if got["prompts"]:
             return "generate was called although no chunk reaches min_score"
         has_fallback = got["text"].strip() and not got["cited ids"]
@@ -128,11 +138,11 @@ def _problem(got: Any, expected: Any, args: Arguments) -> str | None:
     prompt = got["prompts"][-1]
     if any(len(sent) > max_chars for sent in got["prompts"]):
         return "the prompt is longer than max_chars"
-    shown = every[[text in prompt for text in every["text"]]]
+    shown = [row["chunk_id"] for row in every if row["text"] in prompt]
     if problem := _prompt_problem(prompt, question, every, passing, shown):
         return problem
 
-    valid, _ = parse_citations(generate.reply, shown["chunk_id"].tolist())
+    valid, _ = parse_citations(generate.reply, shown)
     if extra := [chunk_id for chunk_id in got["cited ids"] if chunk_id not in valid]:
         return f"{extra[0]} is returned, but is not both cited by the reply and in the prompt"
     if sorted(got["cited ids"]) != sorted(valid):
@@ -141,22 +151,22 @@ def _problem(got: Any, expected: Any, args: Arguments) -> str | None:
 
 
 def _prompt_problem(
-    prompt: str, question: str, every: pd.DataFrame, passing: pd.DataFrame, shown: pd.DataFrame
+    prompt: str, question: str, every: list[Row], passing: list[str], shown: list[str]
 ) -> str | None:
-    if any(text[:10] in prompt and text not in prompt for text in every["text"]):
+    texts = [row["text"] for row in every]
+    if any(text[:10] in prompt and text not in prompt for text in texts):
         return "a chunk is cut short in the prompt"
     if question not in prompt:
         return "the question is not in the prompt"
-    ids, allowed = shown["chunk_id"].tolist(), passing["chunk_id"].tolist()
-    if not set(ids) <= set(allowed):
+    if not set(shown) <= set(passing):
         return "the prompt has a chunk that is below min_score, or beyond the top k"
-    if not ids or ids != allowed[: len(ids)]:
+    if not shown or shown != passing[: len(shown)]:
         return "the prompt lacks the best chunks: only the worst may be dropped"
-    if ids != allowed and len(passing["text"].iloc[0]) == _SHORT:
+    if shown != passing and len(texts[0]) == _SHORT:
         return "a chunk that reaches min_score is left out, although it would fit"
-    if not all(re.search(rf"{chunk_id}(?!\d)", prompt) for chunk_id in ids):
+    if not all(re.search(rf"{chunk_id}(?!\d)", prompt) for chunk_id in shown):
         return "a source in the prompt is not labelled with its chunk id"
-    for part in (question, *shown["text"], *sorted(ids, reverse=True)):
+    for part in (question, *texts, *sorted(shown, reverse=True)):
         prompt = prompt.replace(part, " ")
     return None if len(set(re.findall(r"\w+", prompt))) >= 5 else "the prompt has no instructions"
 

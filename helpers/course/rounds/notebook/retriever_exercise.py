@@ -19,9 +19,9 @@ _AGAIN = "embed was sent the same chunk again"
 _SINGLY = "embed was called once for each chunk"
 
 
-def _reference(chunks: Any, embed: Function, questions: Any = (), k: int = 0) -> Retriever:
+def _reference(chunks: Any, embed: Function, questions: Any = (), k: int = 0) -> Any:
     """The last two arguments are unused: they name a case's parts in the checker's messages."""
-    return Retriever(chunks, embed)
+    return _plain(chunks, embed)
 
 
 def _observe(build: Function, chunks: Any, embed: Function, questions: list[str], k: int) -> Any:
