@@ -11,6 +11,7 @@ from helpers.lexical.counting import count_terms
 from helpers.lexical.tokens import is_character_pair, tokenize
 from helpers.validation import column_texts, whole_number
 
+SHORT_POSTING = 1000  # rows; fewer are quick to add whatever their share
 _NUMBER = (int, float, np.integer, np.floating)
 
 
@@ -45,6 +46,12 @@ class BM25Index:
         # Term t's rows and weights are the slice from _starts[t] to _starts[t + 1].
         self._weights = idf[terms] * counts / (counts + damping[self._rows])
         self._starts: list[int] = [0, *frequencies.cumsum().tolist()]
+        # A very common term is quicker to add as a whole row of weights, zeros and all.
+        self._whole_rows: dict[int, np.ndarray] = {}
+        for term in np.flatnonzero(frequencies > max(self._size / 4, SHORT_POSTING)):
+            posting = slice(self._starts[term], self._starts[term + 1])
+            weights = np.bincount(self._rows[posting], self._weights[posting], self._size)
+            self._whole_rows[posting.start] = weights
 
     def __len__(self) -> int:
         return self._size
@@ -92,7 +99,10 @@ class BM25Index:
     def _add_up(self, postings: list[slice]) -> np.ndarray:
         totals = np.zeros(self._size)
         for posting in postings:
-            np.add.at(totals, self._rows[posting], self._weights[posting])
+            if posting.start in self._whole_rows:
+                totals += self._whole_rows[posting.start]
+            else:
+                np.add.at(totals, self._rows[posting], self._weights[posting])
         return totals
 
     def _best_rows(self, totals: np.ndarray, postings: list[slice], k: int) -> np.ndarray:

@@ -7,6 +7,8 @@ import numpy as np
 
 from helpers.lexical.tokens import word_terms
 
+BLOCK_TEXTS = 10_000
+
 
 class TermCounts(NamedTuple):
     """One entry for each term in each text that holds it, sorted by term and then by row."""
@@ -18,10 +20,24 @@ class TermCounts(NamedTuple):
 
 
 def count_terms(texts: list[str]) -> TermCounts:
-    """Count the terms that `tokenize` gives. Each distinct word is tokenised only once."""
+    """Count the terms that `tokenize` gives, a block of texts at a time to bound the memory."""
+    vocabulary: dict[str, int] = {}
+    blocks = [
+        _count_block(texts[start : start + BLOCK_TEXTS], start, vocabulary)
+        for start in range(0, max(len(texts), 1), BLOCK_TEXTS)
+    ]
+    terms, rows, counts = map(np.concatenate, zip(*blocks, strict=True))
+    del blocks
+    order = terms.argsort(kind="stable")
+    return TermCounts(vocabulary, terms[order], rows[order], counts[order])
+
+
+def _count_block(
+    texts: list[str], first_row: int, vocabulary: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`(terms, rows, counts)`, tokenising each distinct word once. New terms join `vocabulary`."""
     distinct_words, words, word_rows = _split_words(texts)
     terms_by_word = [word_terms(word) for word in distinct_words]
-    vocabulary: dict[str, int] = {}
     term_table = np.array(
         [
             vocabulary.setdefault(term, len(vocabulary))
@@ -39,7 +55,7 @@ def count_terms(texts: list[str]) -> TermCounts:
     pairs = term_table[positions] * len(texts) + np.repeat(word_rows, repeats)
     distinct_pairs, counts = np.unique(pairs, return_counts=True)
     terms, rows = np.divmod(distinct_pairs, max(len(texts), 1))
-    return TermCounts(vocabulary, terms, rows, counts)
+    return terms.astype(np.int32), rows + first_row, counts.astype(np.int32)
 
 
 def _split_words(texts: list[str]) -> tuple[list[str], np.ndarray, np.ndarray]:

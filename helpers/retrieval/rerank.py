@@ -31,8 +31,8 @@ def get_reranker() -> Reranker:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     folder = model_folder(REPO, REVISION, _FILES, remedy="Or search without the reranker.")
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
+    tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    model = AutoModelForSequenceClassification.from_pretrained(folder, local_files_only=True).eval()
 
     @torch.inference_mode()
     def rerank(question: str, texts: list[str]) -> np.ndarray:

@@ -531,7 +531,7 @@ record_scores(
 #
 # ## What it costs
 #
-# The index has one entry for each distinct token of each chunk: some 40 for a chunk here, beside
+# The index has one entry for each distinct token of each chunk: some 45 for a chunk here, beside
 # the 384 numbers of its vector. A query's work grows with the lists of its own tokens, which is
 # why dropping "the" saves so much. There are now two indexes to keep in step. A reranker costs one
 # run of a model for each candidate, where dense search needs one for the whole question.

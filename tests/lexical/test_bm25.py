@@ -74,6 +74,13 @@ def test_a_corpus_without_tokens_scores_zero(texts):
     assert not scores.any()
 
 
+def test_whole_rows_for_common_terms_change_no_score(monkeypatch):
+    texts = ["kettle water", "kettle kettle", "filter", "water kettle refund", "days"]
+    expected = BM25Index(texts).scores("kettle filter water kettle").tolist()
+    monkeypatch.setattr("helpers.lexical.bm25.SHORT_POSTING", 0)
+    assert BM25Index(texts).scores("kettle filter water kettle").tolist() == expected
+
+
 def test_texts_are_taken_by_position():
     index = BM25Index(pd.Series(["toaster", "kettle"], index=[9, 3]))
     assert index.search(np.array(["kettle"]), 1)[0].tolist() == [[1]]

@@ -1,11 +1,11 @@
 import unicodedata
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers.lexical import tokenize
-from helpers.lexical.counting import count_terms
+from helpers.lexical import counting, tokenize
 from helpers.lexical.tokens import code_spellings, whole_codes
 
 
@@ -51,7 +51,9 @@ def test_spellings_that_must_meet(one, other):
     st.lists(st.text(st.sampled_from("aqé北я4-_.,' \n\u00a0\x1c\u0301\ud800") | st.characters()))
 )
 def test_counting_agrees_with_tokenising_each_text(texts):
-    vocabulary, terms, rows, counts = count_terms(texts)
+    with patch.object(counting, "BLOCK_TEXTS", 3):
+        vocabulary, terms, rows, counts = counting.count_terms(texts)
+    assert list(zip(terms, rows, strict=True)) == sorted(set(zip(terms, rows, strict=True)))
     spelling = list(vocabulary)
     counted = [[] for _ in texts]
     for term, row, count in zip(terms, rows, counts, strict=True):

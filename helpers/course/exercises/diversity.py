@@ -53,7 +53,10 @@ DROP_NEAR_DUPLICATES = Exercise(
         Case("one candidate", (np.ones((1, 1)), 0.9), [0]),
         Case("no candidates", (np.empty((0, 0)), 0.9), []),
     ],
-    generate=lambda rng: (_cosines(rng, rng.integers(2, 9)), rng.integers(30, 95) / 100 + 0.005),
+    generate=lambda rng: (
+        _cosines(rng, int(rng.integers(2, 9))),
+        rng.integers(30, 95) / 100 + 0.005,
+    ),
     hints=[
         "Go down the list once. When you reach a candidate, which others can rule it out?",
         "Keep a list of the positions accepted so far. `similarity[row, kept]` gives a candidate's "

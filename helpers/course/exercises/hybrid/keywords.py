@@ -78,7 +78,7 @@ def _bm25_scores(
     for token in dict.fromkeys(query) if fault == "once" else query:
         tf = np.array([doc.count(token) for doc in docs])
         if held := np.flatnonzero(tf).tolist():
-            df = tf.sum() if fault == "occurrences" else np.int64(len(held))
+            df = np.array(tf.sum() if fault == "occurrences" else len(held))
             damping = k1 * (1 - b + b * lengths[held] / lengths.mean())
             scores[held] += inverse_frequency(df, len(docs)) * tf[held] / (tf[held] + damping)
     return scores
