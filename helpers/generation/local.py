@@ -23,7 +23,7 @@ _FILES = [
 _REMEDY = "Or give the folder of a saved model, or use the extractive generator."
 _UNSTATED_LIMIT = 512
 
-# Small chat models cite only after seeing it done.
+# Small chat models cite only after seeing it done, and copy how a reply opens, not how it ends.
 _EXAMPLE_SOURCES = [
     Source("ferry.txt#0", "The ferry carries forty cars."),
     Source("ferry.txt#3", "The last ferry leaves at nine."),
@@ -33,7 +33,7 @@ _EXAMPLE = [
         "role": "user",
         "content": write_prompt(Prompt(_EXAMPLE_SOURCES, "When does the last ferry leave?")),
     },
-    {"role": "assistant", "content": "It leaves at nine [ferry.txt#3]."},
+    {"role": "assistant", "content": "According to [ferry.txt#3], it leaves at nine."},
 ]
 
 

@@ -34,6 +34,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.display import display
 
 from helpers import answering, chunking, datasets, embedding, evaluation, generation, retrieval
 from helpers.answering import DECLINE, Answer
@@ -89,7 +90,7 @@ print(quote(by_hand + "Who founded the shop?"))
 #
 # ```text
 # build_prompt("Are returns free?", chunks, max_chars=4000) → ("Answer using only …", ["returns#0", "kettle#2"])
-# build_prompt("Are returns free?", chunks, max_chars=300)  → ("Answer using only …", ["returns#0"])
+# build_prompt("Are returns free?", chunks, max_chars=250)  → ("Answer using only …", ["returns#0"])
 # build_prompt("Are returns free?", chunks, max_chars=20)   → ValueError
 # ```
 #
@@ -204,7 +205,14 @@ plots.threshold_trade(tuning["kind"].tolist(), best, rates, embed.min_score or 0
 rates.loc[[0.2, 0.3, 0.4, 0.5]].round(2)
 
 # %% [markdown]
-# THRESHOLD_PROSE
+# A threshold deals with the far-off questions. At the default of 0.3 it keeps every answerable
+# question and refuses 57% of the others, nearly all of them far off. It can't deal with the nearby
+# ones, which score as high as real questions do: to refuse 93% you would have to turn away 62% of the
+# good questions. **A cosine measures topic, not whether the answer is there.** That is why the prompt
+# also lets the generator decline, as a second line of defence.
+#
+# With `EMBEDDER = "lsa"` the threshold barely works at all. LSA ignores the words that it has never
+# seen, and those are the very words that make a question far off.
 #
 # ## Exercise 3: read the citations back
 #
@@ -333,20 +341,77 @@ def ask(question: str) -> object:
 # The highlight is the cited chunk, placed in its document by the offsets from lesson 01.
 
 # %%
-ask("Who was heading the temporary government in Kabul after the Taliban fell?")
+ask("What did a child place at a memorial for his dead dad?")
 
 # %%
 ask("How long should a soft-boiled egg be cooked?")
 
 # %%
+ask("How much did the United States pay Russia for Alaska?")
+
+# %%
 ask("How much did the Erie Canal cost to build?")
 
 # %% [markdown]
-# FOLLOW_PROSE
+# The first is answered, and the second never reaches the generator. The third passes the threshold,
+# and the generator declines. The fourth is the dangerous kind: the addresses don't say what that canal
+# cost, yet the status is `answered` and every citation is valid. **A valid citation shows that the
+# source was in the prompt, not that it answers the question.** What it gives you is the means to see so
+# in five seconds.
 #
 # ## With a real language model
 #
-# REAL_MODEL
+# The extractive generator copies its ids, so it can't cite wrongly. A language model can. This cell
+# puts three questions about the shop to SmolLM2-135M-Instruct, a tiny chat model that makes in three
+# tries the mistakes that large ones make now and then. It needs the extra `models` and a download of
+# 270 MB. Without them it says so and goes on.
+
+# %% tags=["nbval-ignore-output"]
+shop = datasets.load_shop()
+try:
+    tiny = generation.get_generator("local", model="HuggingFaceTB/SmolLM2-135M-Instruct")
+except (ImportError, OSError) as error:
+    print("Skipped:", error)
+else:
+    shop_chunks = chunking.chunk_documents(shop.docs)
+    shop_embed = embedding.get_embedder(EMBEDDER, corpus=shop_chunks["text"].tolist())
+    shop_search = retrieval.Retriever(shop_chunks, shop_embed)
+    for question in (
+        "How loud is the QX-4401?",
+        "How much notice is needed to end the Oxbarrow agreement?",
+        "How long are order records kept?",
+    ):
+        answer = answering.answer_question(question, shop_search, tiny, k=2)
+        display(plots.cited_passages(question, answer, shop.docs))
+
+# %% [markdown]
+# Here is how its three replies began in a recorded run, with the ids that were in each prompt. Your
+# parser can judge them whether or not you have the model.
+
+# %%
+recorded = {
+    "The QX-4401 makes 33 decibels of noise.": ["manual-qx-4401#2", "manual-qx-4410#2"],
+    "According to [contract.txt#1], the Buyer will pay each invoice": [
+        "contract-oxbarrow#2",
+        "contract-oxbarrow#1",
+    ],
+    "According to [privacy-notice#3], it is kept for six years.": [
+        "privacy-notice#0",
+        "privacy-notice#3",
+    ],
+}
+parse = use("parse_citations")
+for reply, shown_ids in recorded.items():
+    valid, invalid = parse(reply, shown_ids)
+    print(f"{reply}\n    valid: {list(valid)}, invalid: {list(invalid)}")
+
+six_years = chunking.chunk_documents(shop.docs).query("text.str.contains('six years')")
+print("Chunks that say 'six years':", six_years["chunk_id"].tolist())
+
+# %% [markdown]
+# Three replies, three faults. The first is right but **cites nothing**. The second cites
+# `contract.txt#1`, which looks plausible and **does not exist**: the check catches it. The third cites
+# a real source, but **the wrong one**, and no check of ids can see that. Lesson 10 builds one that can.
 #
 # ## Your whole pipeline
 #
@@ -412,7 +477,7 @@ def score(data: datasets.LabelledSet, parts: tuple[Callable, ...]) -> dict[str, 
 
 
 held_out = addresses.questions.query("split == 'report'")
-sets = [datasets.load_shop(), datasets.LabelledSet("addresses", addresses.docs, held_out)]
+sets = [shop, datasets.LabelledSet("addresses", addresses.docs, held_out)]
 pipelines = {
     "yours": (my_chunker, MyRetriever, my_metrics, answerer),
     "reference": (
@@ -432,7 +497,12 @@ scores.round(2)
 record_scores({f"addresses: {name}": value for name, value in scores["addresses", "yours"].items()})
 
 # %% [markdown]
-# PIPELINE_PROSE
+# Your columns should equal the reference's. (The shop has no unanswerable questions, hence its `NaN`.)
+# Read the bars from the top to see where answers are lost. On the addresses, retrieval finds the
+# answer for 76% of the questions, but the reply says it for only half. So the generator loses as many
+# as the search does: it matches words and cosines, and these questions avoid the text's words.
+# Score each stage by itself, or you will tune the wrong one. With 50 questions, a share near a half is
+# good to about ±0.14.
 #
 # ## Beside the reference
 #
