@@ -8,7 +8,7 @@ import numpy as np
 RANK_CONSTANT = 60
 
 # Chunks that have nothing to do with a question still cover up to about this much of it.
-CHANCE_COVERAGE = 0.25
+CHANCE_COVERAGE = 0.3
 COVERAGE_WEIGHT = 15.0  # standard deviations of cosine for each unit of coverage above chance
 _TIE_BREAK = 0.25  # lets a weak match decide where the cosines cannot
 _CODE_COVERAGE = 0.5  # added for an exact rare code, which a long question would dilute

@@ -381,12 +381,12 @@ def coverage_bonus(
 check("coverage_bonus", coverage_bonus)
 
 # %% [markdown]
-# The new score is the cosine's z-score plus 15 times that bonus, with `chance` at 0.25. First see
+# The new score is the cosine's z-score plus 15 times that bonus, with `chance` at 0.3. First see
 # why it can work: here is each question's best keyword match, measured both ways.
 
 # %%
 bonus_of = use("coverage_bonus")
-CHANCE, WEIGHT = 0.25, 15
+CHANCE, WEIGHT = 0.3, 15
 best_match = {
     name: {
         "z-score": [max(fuse_scores(scores, scores, 0)) for scores in data.keywords],
@@ -424,7 +424,7 @@ pd.DataFrame({name: against_better_half(by_method) for name, by_method in result
 # Coverage fusion keeps up with the better half on both sets. It does not *beat* dense search on
 # "other words": keywords have little to offer there, and its job is to stay out of the way.
 #
-# Be wary all the same. There are only 26 "same words" questions, and the 15 and the 0.25 were
+# Be wary all the same. There are only 26 "same words" questions, and the 15 and the 0.3 were
 # chosen with these sets among those in view, which flatters them. On XQuAD, a public set of 1,190
 # questions that reuse their paragraphs' words, it beats both halves: see `docs/retrieval.md`.
 #
