@@ -16,7 +16,7 @@ WORDS = ["red", "RED", "Red!", "cup", "cup", "cup", "é", "7", "tea", "-"]
 SEEDS = st.integers(0, 2**32)
 
 
-@given(SEEDS, st.sampled_from([1, 4, 16, 2048]), st.sampled_from([0, 2, 3, 1024]))
+@given(SEEDS, st.sampled_from([8, 16, 2048]), st.sampled_from([0, 2, 3, 1024]))
 def test_search(seed, block, common):
     rng = random.Random(seed)
 

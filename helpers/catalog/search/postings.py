@@ -12,13 +12,27 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Optional
 
-BLOCK = 2048
+BLOCK = 2048  # A multiple of 8.
 # A list with at least one product in this many gets a bitmap, which then costs about
-# COMMON / 8 bytes a posting at the most.
+# COMMON / 4 bytes a posting at the most.
 COMMON = 1024
 
-# Bit b of bitmap[n] says whether position n * BLOCK + b is in the list.
-Bitmap = list[int]
+
+class Bitmap:
+    """One bit a position, held twice: as bytes to test one bit, and as ints to compare blocks."""
+
+    __slots__ = ("blocks", "flags")
+
+    def __init__(self, positions: Iterable[int], size: int) -> None:
+        self.flags = flags = bytearray(size // 8 + 1)
+        for position in positions:
+            flags[position >> 3] |= 1 << (position & 7)
+        width = BLOCK // 8
+        self.blocks = [
+            int.from_bytes(flags[at : at + width], "little") for at in range(0, len(flags), width)
+        ]
+
+
 Term = tuple[Sequence[int], Optional[Bitmap]]
 
 
@@ -33,13 +47,7 @@ def build_postings(keys_by_position: Iterable[Iterable[str]]) -> dict[str, Seque
 
 def build_bitmaps(postings: Mapping[str, Sequence[int]], size: int) -> dict[str, Bitmap]:
     """A bitmap over `size` positions for each of the long lists."""
-    bitmaps = {}
-    for key, positions in postings.items():
-        if len(positions) * COMMON >= size:
-            bitmap = bitmaps[key] = [0] * (size // BLOCK + 1)
-            for position in positions:
-                bitmap[position // BLOCK] |= 1 << position % BLOCK
-    return bitmaps
+    return {key: Bitmap(at, size) for key, at in postings.items() if len(at) * COMMON >= size}
 
 
 def first_shared(terms: list[Term], start: int, stop: int, limit: int) -> Sequence[int]:
@@ -48,17 +56,23 @@ def first_shared(terms: list[Term], start: int, stop: int, limit: int) -> Sequen
         return range(start, stop)[:limit]
     if len(terms) == 1:
         return _between(terms[0][0], start, stop, limit)
-    bitmaps = [bitmap for _, bitmap in terms if bitmap]
-    if len(bitmaps) == len(terms):
+    short_lists, bitmaps = [], []
+    for positions, bitmap in terms:
+        if bitmap:
+            bitmaps.append(bitmap)
+        else:
+            short_lists.append(positions)
+    if not short_lists:
         return _first_shared_bits(bitmaps, start, stop, limit)
 
-    # Some list is short, and only its positions can match.
-    short, *others = [positions for positions, bitmap in terms if not bitmap]
+    # Only the positions of a short list can match, and there are few of them to try.
+    short = short_lists.pop()
     shared = _between(short, start, stop, len(short))
-    if others:
-        shared = sorted(set(shared).intersection(*others))
+    if short_lists:
+        shared = sorted(set(shared).intersection(*short_lists))
     for bitmap in bitmaps:
-        shared = [at for at in shared if bitmap[at // BLOCK] >> at % BLOCK & 1]
+        flags = bitmap.flags
+        shared = [at for at in shared if flags[at >> 3] >> (at & 7) & 1]
     return shared[:limit]
 
 
@@ -69,14 +83,14 @@ def _between(positions: Sequence[int], start: int, stop: int, limit: int) -> Seq
 
 
 def _first_shared_bits(bitmaps: list[Bitmap], start: int, stop: int, limit: int) -> list[int]:
-    first, second, *others = bitmaps
+    first, second, others = bitmaps[0].blocks, bitmaps[1].blocks, bitmaps[2:]
     shared: list[int] = []
     for block in range(start // BLOCK, stop // BLOCK + 1):
         bits = first[block] & second[block]
         if not bits:
             continue
         for other in others:
-            bits &= other[block]
+            bits &= other.blocks[block]
         position = block * BLOCK
         if position < start:
             bits >>= start - position
