@@ -79,7 +79,10 @@ class Vectors:
 
 
 def read_vectors(values: Any, name: str, *, copy: bool = False) -> Vectors:
-    """Check `values` and measure its rows. With `copy`, the result shares no memory with it."""
+    """Check `values` and measure its rows. With `copy`, the result shares no memory with it.
+
+    `Vectors` pass through as they are, so a caller that has checked them pays only once.
+    """
     if isinstance(values, Vectors):
         return values
     array = _as_table(values, name)

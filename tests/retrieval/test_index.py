@@ -281,6 +281,12 @@ def test_bad_searches_are_refused(queries, k, error, message):
         VectorIndex([[1, 0]]).search(queries, k)
 
 
+def test_a_search_leaves_numpys_settings_alone():
+    before = np.getbufsize(), np.geterr()
+    VectorIndex(np.eye(30)).search(np.eye(30), 1)
+    assert (np.getbufsize(), np.geterr()) == before
+
+
 def test_similarity_follows_the_rows_asked_for():
     searched = VectorIndex([[1, 0], [0, 0], [3, 4]])
     assert searched.similarity([0, 2], [2, 1, 2]).tolist() == [0.8, 0, 0.8]
