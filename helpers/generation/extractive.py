@@ -70,7 +70,11 @@ class ExtractiveGenerator:
 
         context = SOURCE_WEIGHT * source_share[owner] + RANK_WEIGHT / (1 + owner)
         scores = share + cosine - kind_cost + context
-        chosen = [Source(sources[owner[at]].id, sentences[at]) for at in _best(sentences, scores)]
+        chosen = [
+            Source(sources[owner[at]].id, sentences[at][start:end])
+            for at in _best(sentences, scores)
+            for start, end in sentence_spans(sentences[at])  # a lead-in question is cited too
+        ]
         return _quote(chosen, [source.id for source in sources])
 
     def _cosines(self, question: str, texts: list[str]) -> np.ndarray:

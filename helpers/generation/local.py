@@ -1,6 +1,8 @@
 """A language model on this machine, through transformers."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -136,19 +138,15 @@ def _load(model: str) -> tuple[Any, Any]:
             'pip install ".[models]"'
         ) from error
 
-    if model in _REVISIONS and not Path(model).is_dir():
+    pinned = model in _REVISIONS and not Path(model).is_dir()
+    if pinned:
         model = str(model_folder(model, _REVISIONS[model], _FILES, remedy=_REMEDY))
-    bars = transformers.utils.logging
-    was_shown = bars.is_progress_bar_enabled()
     try:
-        bars.disable_progress_bar()  # only a download takes long enough to need one
-        return _from_pretrained(transformers, model, local_files_only=True)
+        with _quietly(transformers.utils.logging, warnings_too=pinned):
+            return _from_pretrained(transformers, model, local_files_only=True)
     except OSError:
         if Path(model).is_dir():
             raise
-    finally:
-        if was_shown:
-            bars.enable_progress_bar()
     try:
         return _from_pretrained(transformers, model, local_files_only=False)
     except OSError as error:
@@ -165,3 +163,17 @@ def _from_pretrained(transformers: Any, model: str, local_files_only: bool) -> t
     # Half precision, in which many models are saved, is far slower on most CPUs.
     network = getattr(transformers, kind).from_pretrained(model, dtype="float32", **options)
     return transformers.AutoTokenizer.from_pretrained(model, **options), network
+
+
+@contextmanager
+def _quietly(logging: Any, warnings_too: bool) -> Iterator[None]:
+    """Loading from disk needs no progress bar, and flan-t5's note on tied weights is harmless."""
+    bars, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.disable_progress_bar()
+    logging.set_verbosity(logging.ERROR if warnings_too else level)
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if bars:
+            logging.enable_progress_bar()

@@ -104,8 +104,8 @@ def _examine(answer: Function, *args: Any) -> Verdict | None:
         return Verdict("ValueError", None)
     got = _fields(result)
     if got is None or not isinstance(got["citations"], pd.DataFrame):
-        problem = "the result should be an `Answer`, whose `citations` is a DataFrame"
-        return None if result is None else Verdict(result, problem)
+        wanted = "the result should be an `Answer`, whose `citations` is a DataFrame"
+        return None if result is None else Verdict(result, wanted)
 
     if decline not in "".join(generate.prompts or [str(got["text"])]):
         decline = _own_decline(answer)

@@ -9,20 +9,13 @@ import pandas as pd
 from helpers import answering
 from helpers.course.compare import difference
 from helpers.course.exercise import Arguments, Case, Exercise, Function, Mistake
-from helpers.course.exercises.answering.properties import (
-    QUESTIONS,
-    UNLIMITED,
-    Verdict,
-    problem_of,
-    prompt_problem,
-    sample_chunks,
-    shown_count,
-)
+from helpers.course.exercises.answering import properties
+from helpers.course.exercises.answering.properties import QUESTIONS, Verdict, sample_chunks
 
 
 def _examine(answer: Function, question: str, chunks: pd.DataFrame, max_chars: int) -> Any:
     def length_with(count: int) -> int:
-        return len(answer(question, chunks.head(count), UNLIMITED)[0])
+        return len(answer(question, chunks.head(count), properties.UNLIMITED)[0])
 
     try:
         result = answer(question, chunks, max_chars)
@@ -36,8 +29,8 @@ def _examine(answer: Function, question: str, chunks: pd.DataFrame, max_chars: i
         return Verdict(result, "the result should be a pair: the prompt, and a list of ids")
 
     prompt, ids = result
-    count = shown_count(prompt, chunks)
-    problem = prompt_problem(prompt, question, chunks, max_chars, answering.DECLINE)
+    count = properties.shown_count(prompt, chunks)
+    problem = properties.prompt_problem(prompt, question, chunks, max_chars, answering.DECLINE)
     if not problem and difference(ids, chunks["chunk_id"].head(count)):
         problem = "the ids should be those of the chunks in the prompt, best first"
     if not problem and count < len(chunks) and length_with(count + 1) <= max_chars:
@@ -55,7 +48,7 @@ def _edge_problem(answer: Function, question: str, chunks: pd.DataFrame, length:
         except ValueError:
             return ""
 
-    if shown_count(within(length), chunks) < len(chunks):
+    if properties.shown_count(within(length), chunks) < len(chunks):
         return "a prompt of exactly `max_chars` characters fits, but given that budget yours shrank"
     if len(within(length - 1)) >= length:
         return "the prompt is longer than `max_chars` when that is one less than its length here"
@@ -66,7 +59,9 @@ def _forgery_problem(answer: Function, question: str, chunks: pd.DataFrame) -> s
     """Copy the answer's own separators into a text, and see whether they pass for the real ones."""
 
     def prompt_for(asked: str, *texts: str) -> str:
-        return answer(asked, chunks.head(len(texts)).assign(text=list(texts)), UNLIMITED)[0]
+        return answer(
+            asked, chunks.head(len(texts)).assign(text=list(texts)), properties.UNLIMITED
+        )[0]
 
     def between(prompt: str, one: str, other: str) -> str:
         start, end = sorted((prompt.index(one), prompt.index(other)))
@@ -93,7 +88,8 @@ def _prompt_with(
     head = "Cite the sources." if fault == "no way out" else f"Cite, or say: {answering.DECLINE}"
     tail = f"\nQuestion: {clean(question)}"
     room = max_chars - (0 if fault == "sources only" else len(head + tail)) - (fault == "strict")
-    lines, ids = "", []
+    lines = ""
+    ids: list[Any] = []
     for number, (chunk_id, text) in enumerate(chunks[["chunk_id", "text"]].to_numpy(), 1):
         line = f"\n[{number if fault == 'numbered' else chunk_id}] {clean(text)}"
         if len(lines + line) <= room:
@@ -142,7 +138,7 @@ BUILD_PROMPT = Exercise(
     generate=_random_prompt,
     random_cases=10,
     observe=_examine,
-    compare=problem_of,
+    compare=properties.problem_of,
     by_properties=True,
     hints=[
         "First ignore the budget: write one labelled block for each chunk, and join the "
