@@ -7,14 +7,15 @@
 # *Retrieval-augmented generation* (RAG) answers a question in two steps: find the passages that
 # bear on it, then hand only those to a language model. A whole contract is too long to hand over
 # and too varied to match one question, so the first job is to cut it into **chunks**. Every later
-# step works on chunks, and a citation is only as good as the chunk's offsets.
+# step works on chunks, and to cite one you need its **offsets**: the positions in the document at
+# which it starts and ends.
 #
 # **How this works.** Run each cell with **Shift+Enter**. In an exercise, replace
 # `raise NotImplementedError` with your code, run that cell, then run the `check` below it. If you
 # are stuck, open one hint at a time, or go on: the lesson uses the tested *reference* code until
-# yours passes. Rules marked **Given** come from the interview problem; those marked **Ours** are
-# this course's choices where the problem is silent. One rule holds everywhere: never change your
-# function's inputs.
+# yours passes. The exercises follow a typical coding interview. Rules marked **Given** come from
+# the interview problem; those marked **Ours** are this course's choices where the problem is
+# silent. One rule holds everywhere: never change your function's inputs.
 
 # %% tags=["parameters"]
 STRICT = False  # True makes a blank or a failure raise
@@ -94,12 +95,13 @@ def chunk_spans(length: int, size: int, overlap: int) -> list[tuple[int, int]]:
 check("chunk_spans", chunk_spans)
 
 # %% [markdown]
-# `use` hands over your function once it has passed, and the reference until then. With overlap,
-# the second chunk holds "24 months" whole. The price is that some text is stored twice.
+# `use` hands over your function once it has passed, and the reference until then. With overlap, the
+# second chunk holds "warranty lasts 24 months" whole. The price is that some text is stored twice.
+# (¶ marks a line break.)
 
 # %%
 spans_of = use("chunk_spans")
-ways = {"no overlap": spans_of(len(note), 40, 0), "overlap 15": spans_of(len(note), 40, 15)}
+ways = {"no overlap": spans_of(len(note), 40, 0), "overlap 20": spans_of(len(note), 40, 20)}
 plots.chunks_over_text(note, ways)
 
 # %% [markdown]
@@ -118,7 +120,8 @@ plots.chunks_over_text(note, ways)
 # - **Given:** empty and missing text is handled. Ids are stable. The table is not grown row by row,
 #   because each added row would copy all the rows before it.
 # - **Ours:** the spans are those of exercise 1, and you may call your `chunk_spans`.
-#   `doc_text[start:end] == text` always holds, so don't strip or clean the text.
+#   `doc_text[start:end] == text` always holds, so don't strip or clean the text, and keep a chunk
+#   that happens to be all whitespace.
 # - **Ours:** `chunk_id` is `"{doc_id}#{n}"`, with `n` from 0 in each document, so that editing one
 #   document renames no other's chunks. `doc_id` keeps its type: `7` stays a number.
 # - **Ours:** `None`, `NaN`, `pd.NA`, empty and whitespace-only documents give no rows. A result
@@ -211,7 +214,8 @@ plots.chunks_over_text(note, {"fixed": spans_of(len(note), 40, 0), "natural": na
 # ## Exercise 4: what will it cost?
 #
 # "We have a million documents. How many chunks is that?" You should be able to say without cutting
-# any. Each chunk needs a vector in memory, and each character in a chunk must be read by a model.
+# any. In lesson 02 a model reads every character of every chunk, and turns each chunk into a
+# *vector*, a list of numbers that you keep in memory.
 #
 # `lengths` is a NumPy array of document lengths. Return two totals for exercise 1's spans: the
 # number of chunks, and the number of characters in them, counting overlaps each time.
@@ -249,10 +253,11 @@ print(f"{count * 384 * 4 / 1e9:.0f} GB of vectors, at 384 four-byte numbers a ch
 # ## Which size and overlap?
 #
 # Measure it. The course has a made-up shop's manuals, policies and contracts, with 50 questions
-# whose answers' offsets are known (they are model-labelled). For each setting we cut the documents
-# with your chunker, search the chunks, and count a **hit** when one of the top `K` holds the whole
-# answer. The search is borrowed for now: you build it in lessons 02 and 03. It uses `lsa`, the
-# quick and rough one of the course's two ways to compare texts.
+# whose answers' offsets are known. They are *model-labelled*: a language model wrote the questions
+# and marked the answers. For each setting we cut the documents with your chunker, search the
+# chunks, and count a **hit** when one of the top `K` holds the whole answer. The **hit rate** is
+# the share of questions with a hit. The search is borrowed for now: you build it in lessons 02 and
+# 03. It uses `lsa`, the quick and rough one of the course's two ways to compare texts.
 
 # %%
 shop = datasets.load_shop()
@@ -287,10 +292,11 @@ sweep.pivot(index="overlap_share", columns="size", values="hit_rate").round(2)
 # - **A little overlap does nearly all the good.** Without it, small chunks cut many answers in two.
 #   At 20% almost none is cut. Going on to 50% finds no more answers overall, and you store up to
 #   twice the text.
-# - **Larger chunks win here, partly by cheating.** Three chunks of 1,600 characters are a sixth of
-#   this whole corpus, so luck alone finds more. You pay for that in every prompt, and a citation
-#   then points at half a page. Models also have a limit: the one in lesson 02 reads about 1,000
-#   characters of a chunk and ignores the rest.
+# - **Larger chunks win here, partly by cheating.** Three chunks of 1,600 characters are up to a
+#   sixth of this whole *corpus*, or collection of documents, so luck alone finds more. You pay for
+#   that in every *prompt*, the text that you hand to the model, and a citation then points at half
+#   a page. Models also have a limit: the one in lesson 02 reads about 1,000 characters of a chunk
+#   and ignores the rest.
 # - **Fifty questions are few.** One question moves the hit rate by 0.02, so don't read much into
 #   small gaps. Lesson 04 shows how to tell a gap from luck.
 #

@@ -40,8 +40,8 @@ begin("02_embedding", STRICT=STRICT, EMBEDDER=EMBEDDER, K=K)
 # | Ask | Why it matters | This course's answer |
 # |:--|:--|:--|
 # | Is one model used for documents and questions? | Vectors from two models cannot be compared. | Yes, always. |
-# | Are the vectors normalised to length 1? | If not, a dot product favours long vectors. | Don't count on it. Exercise 3 does it. |
-# | What if no word of a text is known? | The mean of nothing is NaN, and NaN spreads. | It gets a vector of zeros. |
+# | Are the vectors *normalised*, that is, scaled to length 1? | If not, long vectors score high against everything. | Don't count on it. Exercise 3 does it. |
+# | What if no word of a text is known? | The mean of nothing is NaN, "not a number", and NaN spreads. | It gets a vector of zeros. |
 # | How large is the job? | It decides what you can afford. | 10,000 documents, 50,000 tokens, 300 numbers a vector. |
 #
 # ## See it by eye
@@ -66,7 +66,7 @@ np.mean([toy_table["vet"], toy_table["bill"]], axis=0)  # the vector of "vet bil
 #
 # - **Given:** lower-case the text. Its tokens are the longest runs of `[a-z0-9]`, in order, repeats
 #   included. Every other character separates tokens, even `_` and `é`. A text with no run gives `[]`.
-# - **Ours:** lower-case with Python's own `str.lower`.
+# - **Ours:** lower-case with Python's own `str.lower`, before you look for tokens.
 
 
 # %%
@@ -135,9 +135,10 @@ plots.tokens_and_means(toy_table, mean_of_tokens([[text, text] for text in toy_t
 #
 # ## Exercise 3: rows of length 1
 #
-# So we remove the lengths. A vector's **length** is the square root of the sum of its squares. Divide
-# by it and you have a **unit vector**. The dot product of two unit vectors is the **cosine** of their
-# angle: 1 for the same direction, 0 for a right angle, -1 for opposites.
+# So we remove the lengths. A vector's **length** is the square root of the sum of its squares.
+# Divide by it and you have a **unit vector**. The **dot product**, `a @ b`, multiplies two vectors'
+# matching numbers and adds them up. For unit vectors it is the **cosine** of their angle: 1 for the
+# same direction, 0 for a right angle, -1 for opposites.
 #
 # `vectors` is a 2-D NumPy array of floats or whole numbers, one vector a row.
 #
@@ -147,8 +148,8 @@ plots.tokens_and_means(toy_table, mean_of_tokens([[text, text] for text in toy_t
 # ```
 #
 # - **Given:** a zero vector scores 0 against anything. So a zero row stays zero, and never turns NaN.
-# - **Ours:** every other row gets length 1, however tiny it was. The shape is kept, even with no rows
-#   or no columns. Use no Python loop over the rows.
+# - **Ours:** every other row gets length 1, even one as tiny as `[3e-13, 4e-13]`. The shape is
+#   kept, even with no rows or no columns. Use no Python loop over the rows.
 
 
 # %%
@@ -236,7 +237,8 @@ print(f"after the edit: {sum(batch_sizes)} text in {len(batch_sizes)} call")
 
 # %% [markdown]
 # Nobody can picture hundreds of dimensions, but we can look at their shadow. *Principal component
-# analysis* finds the two directions along which the vectors are most spread out.
+# analysis* finds the two directions along which the vectors are most spread out. That spread is
+# called *variance*.
 
 # %%
 to_unit = use("unit_rows")
@@ -248,9 +250,9 @@ years = [int(doc_id[:4]) for doc_id in passages.docs["doc_id"]]
 plots.map_by_year(centred @ directions[:2].T, years, (spread[:2] ** 2).sum() / (spread**2).sum())
 
 # %% [markdown]
-# The model was given no dates, yet early and late addresses drift apart, because their subjects and
-# their style differ. The title is a warning, though: the map keeps only a small part of what the
-# vectors hold, so two dots that touch may still be far apart.
+# The model was not told the years, yet early and late addresses drift apart, because their subjects
+# and their style differ. The plot's title is a warning, though: the map keeps only a small part of
+# what the vectors hold, so two dots that touch may still be far apart.
 #
 # ## What the mean of tokens misses
 #

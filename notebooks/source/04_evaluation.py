@@ -43,8 +43,9 @@ begin(
 #
 # ## See it by eye
 #
-# A **ranking** is a list of document ids, best first. **Labels** say which documents are *relevant*,
-# meaning that they answer the query. A **rank** is a place in the ranking, counted from 1.
+# A **query** is a question put to the search, and its **ranking** is a list of document ids, best
+# first. **Labels** say which documents are *relevant*, meaning that they answer the query. A
+# **rank** is a place in the ranking, counted from 1.
 #
 # | Query | Top 3 (relevant in bold) | Any find? | Rank of the first | 1 / rank |
 # |:--|:--|--:|--:|--:|
@@ -126,10 +127,10 @@ worked_examples("evaluate_retrieval")
 
 # %% [markdown]
 # Now real rankings. The documents are the ten addresses cut into paragraph-sized passages, and each
-# question has one relevant passage. The questions avoid their passage's words, as real users' do.
-# We rank with lesson 02's two embedders. The first run embeds every passage, which can take half a
-# minute; after that the vectors come from the cache. All figures in the text are for the default
-# parameters.
+# question has one relevant passage. The questions avoid their passage's words on purpose, which
+# makes this a hard test. We rank with lesson 02's two embedders. The first run embeds every
+# passage, which can take half a minute; after that the vectors come from the cache. All figures in
+# the text are for the default parameters.
 
 # %%
 passages = datasets.load_passages()
@@ -153,11 +154,11 @@ print(f"{len(questions)} questions, {len(docs)} passages, k = {K}")
 pd.DataFrame({name: evaluate(run, relevant, K) for name, run in runs.items()}).T.round(3)
 
 # %% [markdown]
-# ## Exercise 3: what the field calls recall
+# ## Exercise 3: textbook recall
 #
-# The interview's "recall" is known everywhere else as **hit rate**. Textbook **recall** is the share
-# of a query's relevant documents that were found. With one relevant document the two agree. With
-# several they part: to list every contract that renews in May, one find is not enough.
+# The interview's "recall" is also called **hit rate**, the clearer name. Textbook **recall** is the
+# share of a query's relevant documents that were found. With one relevant document the two agree.
+# With several they part: to list every contract that renews in May, one find is not enough.
 #
 # ```text
 # true_recall(["a", "x", "b"], relevant=["a", "b", "c", "d"], k=3) → 0.5      yet it is a hit
@@ -165,7 +166,7 @@ pd.DataFrame({name: evaluate(run, relevant, K) for name, run in runs.items()}).T
 #
 # - **Ours:** divide the number of relevant documents in the top `k` by the number of relevant
 #   documents. An id counts once, however often either list repeats it, but a repeat in the ranking
-#   still takes up a rank. With nothing relevant, return 0.0.
+#   still takes up a rank. With nothing relevant, or `k = 0`, return 0.0.
 
 
 # %%
@@ -252,7 +253,7 @@ pd.DataFrame(
 # ```
 #
 # - **Ours:** each document appears once, in the place of its best chunk. Return the first `k`
-#   documents, or all if there are fewer.
+#   documents, or all if there are fewer. `k` may be 0, and `doc_ids` may be empty.
 
 
 # %%
@@ -287,8 +288,9 @@ pd.DataFrame({name: evaluate(run, relevant, K) for name, run in runs.items()}).T
 # ## Exercise 6: is the gap real?
 #
 # With another 100 questions those figures would differ. By how much? The **bootstrap** finds out
-# without new questions: draw 100 from the 100 that we have, *with replacement*, take the mean, and
-# repeat that 2,000 times. The middle 95% of those means is the **95% interval**.
+# without new questions: draw 100 from the 100 that we have, *with replacement* (so some come twice
+# and others not at all), take the mean, and repeat that 2,000 times. Each draw is a **resample**.
+# The middle 95% of those means is the **95% interval**.
 #
 # To compare two systems, score both on the *same* draw. That is the **paired** bootstrap. A draw of
 # hard questions hurts both alike, so that noise cancels.
@@ -331,9 +333,9 @@ def per_query(name: str, k: int) -> np.ndarray:
 plots.metrics_over_k({name: per_query(name, depth) for name in runs}, depth)
 
 # %% [markdown]
-# Recall keeps climbing with `k`, since a longer list can only hold more. MRR is nearly flat after 10,
-# because a find at rank 20 adds just 0.05. And the bands are wide: 100 questions pin a score down to
-# about ±0.08. Now the paired comparisons, with your function.
+# Recall keeps climbing with `k`, since a longer list can only hold more. MRR is nearly flat after
+# 10, because a find at rank 20 adds just 0.05. And the bands are wide: 100 questions pin a score
+# down to about ±0.08. Now the paired comparisons of MRR, with your function.
 
 # %%
 interval_of = use("paired_bootstrap")
@@ -366,7 +368,7 @@ ranks = [round(1 / score) if score else 0 for score in scores]
 report = questions.assign(rank=ranks, top=[runs[main][q][0] for q in relevant])
 misses = report[~report["rank"].between(1, K)]
 
-plots.missed_queries(misses, dict(zip(docs["doc_id"], docs["text"], strict=True)))
+plots.missed_queries(misses, dict(zip(docs["doc_id"], docs["text"], strict=True)), depth)
 
 # %% [markdown]
 # Ask of each: is the answer one detail in a passage about something else? Does the question use
@@ -375,7 +377,9 @@ plots.missed_queries(misses, dict(zip(docs["doc_id"], docs["text"], strict=True)
 #
 # ## Beside the reference
 #
-# `helpers.evaluation` gives the same two figures, and every measure for each query.
+# `helpers.evaluation` gives the same two figures, and every measure for each query. Two are new:
+# *precision* is the share of the top `k` that is relevant, and *average precision* adds up the
+# precision at the rank of each find, and divides by the number of relevant documents.
 
 # %%
 yours = evaluate(runs[main], relevant, K)

@@ -50,6 +50,9 @@ _RANK_MISTAKES: dict[Callable[[Ids, Ids, int], float], str] = {
     lambda ranking, relevant, k: _reciprocal_rank(list(dict.fromkeys(ranking)), relevant, k): (
         "Repeats were removed, which moves later documents up. A repeated id still takes up a rank."
     ),
+    lambda ranking, relevant, k: next(
+        (1 / (ranking.index(doc_id) + 1) for doc_id in relevant if doc_id in ranking[:k]), 0.0
+    ): "The first label that was found is scored, not the best-ranked one. Walk down the ranking.",
     lambda ranking, relevant, k: _reciprocal_rank(ranking, relevant, k or len(ranking)): (
         "`k = 0` is treated as no limit. It means that nothing was retrieved."
     ),
@@ -158,7 +161,8 @@ EVALUATE_RETRIEVAL = Exercise(
             lambda retrieved, relevant, k: _means(
                 {q: retrieved.get(q, []) for q in relevant}, relevant, k
             ),
-            "The loop runs over `relevant`. The queries that count are those in `retrieved`.",
+            "The mean is over the queries in `relevant`. Loop over those in `retrieved`, and "
+            "divide by their number.",
         ),
         Mistake(_without_guard, "With no queries you divide by zero. Both figures are 0.0 then."),
     ],
@@ -195,6 +199,10 @@ TRUE_RECALL = Exercise(
             lambda *query: float(bool(_found_ranks(*query))),
             "That is the hit rate's 0 or 1. Here, one of two relevant documents scores 0.5.",
         ),
+        Mistake(
+            lambda ranking, relevant, k: len({*ranking[:k]} & {*relevant}) / (len(relevant) or 1),
+            "A repeated label is counted twice in the divisor. Count the distinct relevant ids.",
+        ),
     ],
     off_limits=[score_queries],
 )
@@ -218,7 +226,13 @@ def _ndcg(
         for n, doc_id in enumerate(ranking[:k])
     ]
     best: list[float] = sorted((max(grade, 0) for grade in grades.values()), reverse=True)
-    best = {"top k": best[:k], "all": best, "retrieved": sorted(gains, reverse=True)}[ideal]
+    best = {
+        "top k": best[:k],
+        "all": best,
+        "retrieved": sorted(gains, reverse=True),
+        "lowest first": best[::-1][:k],
+        "as long as the ranking": best[: len(gains)],
+    }[ideal]
     return _dcg(gains, offset) / (_dcg(best, offset) or 1)
 
 
@@ -257,6 +271,15 @@ NDCG = Exercise(
             partial(_ndcg, ideal="all"),
             "The ideal ranking isn't cut to `k`, so even a perfect top `k` scores below 1.",
         ),
+        Mistake(
+            partial(_ndcg, ideal="lowest first"),
+            "The ideal ranking starts with the lowest grade. Sort with `reverse=True`.",
+        ),
+        Mistake(
+            partial(_ndcg, ideal="as long as the ranking"),
+            "The ideal ranking is cut to the length of yours, which rewards returning too few. "
+            "Cut it to `k`.",
+        ),
         Mistake(partial(_ndcg, repeats=True), "A repeated id earns its grade again. It earns 0."),
         Mistake(
             partial(_ndcg, offset=2),
@@ -266,6 +289,12 @@ NDCG = Exercise(
     ],
     off_limits=[score_queries],
 )
+
+
+def _any_order(got: Any, expected: Ids, args: Arguments) -> bool:
+    """A set's order changes from run to run, so no one wrong answer can stand for it."""
+    return len(got) == len({*got} & {*args[0]}) == len(expected)
+
 
 CHUNKS_TO_DOCUMENTS = Exercise(
     id="chunks_to_documents",
@@ -290,7 +319,9 @@ CHUNKS_TO_DOCUMENTS = Exercise(
         ),
         Mistake(
             lambda doc_ids, k: sorted(set(doc_ids))[:k],
-            "The ranking is lost: `set`, `np.unique` and `groupby` don't keep the order.",
+            "The order is lost, as it is by `set`, `np.unique`, `groupby` or a sort. Keep the "
+            "documents in the order in which they first appear.",
+            symptom=_any_order,
         ),
         Mistake(
             lambda doc_ids, k: list(dict.fromkeys(doc_ids[::-1]))[::-1][:k],
@@ -349,6 +380,10 @@ PAIRED_BOOTSTRAP = Exercise(
         Mistake(
             lambda a, b, draws: _middle((a - b)[draws].mean(axis=1), 90),
             "The 5th and 95th percentiles hold 90%. For 95%, leave 2.5% outside at each end.",
+        ),
+        Mistake(
+            lambda a, b, draws: np.percentile((a - b)[draws].mean(axis=1), [0.025, 0.975]),
+            "`np.percentile` counts from 0 to 100, so ask for 2.5 and 97.5.",
         ),
         Mistake(
             lambda a, b, draws: _middle((a - b)[draws]),

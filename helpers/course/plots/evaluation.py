@@ -54,13 +54,15 @@ def resampled_gaps(
     show()
 
 
-def missed_queries(misses: pd.DataFrame, texts: Mapping[str, str], first: int = 4) -> Shown:
+def missed_queries(
+    misses: pd.DataFrame, texts: Mapping[str, str], deepest: int, first: int = 4
+) -> Shown:
     """A card for each miss: `misses` is the questions table with `rank` and `top` added."""
     cards, lines = [], []
     for miss in misses.itertuples():
         text = texts[miss.doc_id]
         before, after = text[max(0, miss.start - 110) : miss.start], text[miss.end : miss.end + 60]
-        place = f"rank {miss.rank}" if miss.rank else "not retrieved"
+        place = f"rank {miss.rank}" if miss.rank else f"not in the top {deepest}"
         cards.append(
             box(
                 f"<b>{escape(miss.query_text)}</b><br>"

@@ -59,6 +59,14 @@ def _ignores_cache(texts: list[str], embed: Function, cache: Any, batch_size: in
     return np.array([cache[text] for text in texts])
 
 
+def _cuts_before_filtering(
+    texts: list[str], embed: Function, cache: Any, batch_size: int
+) -> np.ndarray:
+    for start in range(0, len(texts), batch_size):
+        _embed_with_cache(texts[start : start + batch_size], embed, cache, batch_size)
+    return np.array([cache[text] for text in texts])
+
+
 def _watch(answer: Function, texts: list[str], embed: Any, cache: Any, batch_size: int) -> Any:
     cache = dict(cache)  # the answer is meant to change this one
     vectors = answer(texts, embed, cache, batch_size)
@@ -137,6 +145,20 @@ EMBED_WITH_CACHE = Exercise(
         Mistake(
             lambda texts, embed, cache, size: _embed_with_cache(texts, embed, dict(cache), size),
             "The new vectors never reach the caller's cache. Add them to the dict you were given.",
+        ),
+        Mistake(
+            lambda texts, embed, cache, size: _embed_with_cache(texts, embed, cache or {}, size),
+            "An empty cache stays empty. `cache or {}` and `if not cache` swap it for a new dict, "
+            "which the caller never sees.",
+        ),
+        Mistake(
+            _cuts_before_filtering,
+            "Batches are cut before cached texts and repeats are dropped, so they go out part "
+            "full. Drop those first.",
+        ),
+        Mistake(
+            lambda *args: np.stack(list(_embed_with_cache(*args))),
+            "With no texts there is nothing to stack. `np.array` accepts an empty list.",
         ),
         Mistake(
             lambda texts, *rest: _embed_with_cache(list(dict.fromkeys(texts)), *rest),

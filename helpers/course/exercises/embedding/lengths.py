@@ -28,6 +28,11 @@ def _lengths(vectors: np.ndarray, order: int = 2) -> np.ndarray:
     return np.linalg.norm(vectors, order, axis=1, keepdims=True)
 
 
+def _into_zeros_like(vectors: np.ndarray) -> np.ndarray:
+    lengths = _lengths(vectors)
+    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
+
+
 UNIT_ROWS = Exercise(
     id="unit_rows",
     reference=embedding.unit_rows,
@@ -61,6 +66,15 @@ UNIT_ROWS = Exercise(
         Mistake(
             lambda vectors: vectors / (_lengths(vectors) + 1e-9),
             "Adding a small number to every length shrinks tiny rows. Treat only length 0 apart.",
+        ),
+        Mistake(
+            lambda vectors: vectors / np.maximum(_lengths(vectors), 1e-12),
+            "A floor under the lengths shrinks the rows below it. Treat only length 0 apart.",
+        ),
+        Mistake(
+            _into_zeros_like,
+            "An array of whole numbers can't hold the result, and `zeros_like` or `copy` keeps "
+            "that type. Convert to float first.",
         ),
         Mistake(
             lambda vectors: _divide(vectors, np.linalg.norm(vectors)),

@@ -71,6 +71,11 @@ TOKENIZE = Exercise(
             lambda text: re.findall("[a-z0-9]+", text.casefold()),
             "`casefold` goes further than `lower`: it turns ß into ss. Use `str.lower`.",
         ),
+        Mistake(
+            lambda text: [token.lower() for token in re.findall("[A-Za-z0-9]+", text)],
+            "Nearly: you find the tokens and then lower-case them. Lower-case the text first, "
+            "since a few capitals outside A to Z, such as İ, turn into letters inside a to z.",
+        ),
     ],
 )
 

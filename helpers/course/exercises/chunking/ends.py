@@ -1,0 +1,119 @@
+"""Ending a chunk at a paragraph, a sentence or a word."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from helpers.course.exercise import Arguments, Case, Exercise, Mistake
+from helpers.course.exercises.chunking.spans import (
+    random_text,
+)
+
+
+def _natural_end(
+    text: str,
+    start: int,
+    size: int,
+    *,
+    pick: Callable[[list[int]], int] = max,
+    first: int = 1,
+    reach: int = 0,
+    stops: str = ".!?",
+    is_gap: Callable[[str], bool] = str.isspace,
+    kinds: tuple[str, ...] = ("paragraph", "sentence", "word"),
+) -> int:
+    limit = start + size
+    if limit >= len(text):
+        return len(text)
+    window = range(max(start + first, 1), limit + 1 + reach)
+    words = [end for end in window if is_gap(text[end]) and not text[end - 1].isspace()]
+    ends = {
+        "paragraph": [end for end in words if text.startswith("\n\n", end)],
+        "sentence": [end for end in words if text[end - 1] in stops],
+        "any stop": [end for end in range(start + 1, limit + 1) if text[end - 1] in ".!?"],
+        "word": words,
+    }
+    return next((pick(ends[kind]) for kind in kinds if ends[kind]), limit)
+
+
+def _reference_end(text: str, start: int, size: int) -> int:
+    return _natural_end(text, start, size)
+
+
+def _random_window(rng: np.random.Generator) -> Arguments:
+    pieces = ["we ", "go ", "on", "far. ", "no! ", "why? ", "3.5 ", " ", "\n", "end.\n\n"]
+    text = "A" + random_text(rng, pieces, 16)
+    return text, int(rng.integers(len(text) // 2 + 1)), int(rng.integers(1, 18))
+
+
+NATURAL_END = Exercise(
+    id="natural_end",
+    reference=_reference_end,
+    cases=[
+        Case("the last sentence that fits", ("Hi. Go on. Then stop.", 0, 17), 10),
+        Case("a paragraph beats a later sentence", ("Title\n\nOne. Two three", 0, 15), 5),
+        Case("the last paragraph that fits", ("A\n\nB\n\nC and more", 0, 10), 4),
+        Case("no sentence end, so a word end", ("one two three", 0, 10), 7),
+        Case("a sentence that just fits", ("Go on. Next", 0, 6), 6),
+        Case("a sentence one too long", ("Go on. Next", 0, 5), 2),
+        Case("a paragraph that just fits", ("A. Bc\n\nD", 0, 5), 5),
+        Case("a decimal point is no sentence end", ("pay 3.50 now or later", 0, 14), 12),
+        Case("question and exclamation marks", ("Oh! Why? No idea", 0, 13), 8),
+        Case("one line break is no paragraph", ("ab\ncd. ef gh", 0, 10), 6),
+        Case("a line break ends a word", ("ab\ncdefg", 0, 5), 2),
+        Case("a line break ends a sentence", ("A b.\nC d e", 0, 8), 4),
+        Case("two spaces after a word", ("ab  cdefg", 0, 5), 2),
+        Case("one long word", ("abcdefghij", 2, 4), 6),
+        Case("a word of one letter", ("a bcdefg", 0, 4), 1),
+        Case("the start is itself an end", ("Hi. abcdefgh", 3, 4), 7),
+        Case("the rest just fits", ("Hi. Go", 0, 6), 6),
+        Case("the rest is shorter than a chunk", ("Hi. Go on", 4, 50), 9),
+    ],
+    generate=_random_window,
+    hints=[
+        "Deal with the easy case first: if the rest of the text fits, return its length. After "
+        "that, `text[end]` exists for every `end` that you need to try.",
+        "Every sentence end and paragraph end is also a word end. So list the word ends from "
+        "`start + 1` to `start + size`, both included, and filter that list twice.",
+        "Go through the three lists in order of preference, and return the last item of the first "
+        "one that isn't empty. `text.startswith('\\n\\n', end)` looks ahead without an IndexError.",
+    ],
+    mistakes=[
+        Mistake(
+            partial(_natural_end, pick=min),
+            "You stop at the first end in the window, which makes tiny chunks. Take the last.",
+        ),
+        Mistake(
+            partial(_natural_end, reach=-1),
+            "An end at exactly `start + size` is missed. It is allowed, and to recognise it you "
+            "must look at the character just past the window.",
+        ),
+        Mistake(
+            partial(_natural_end, kinds=("sentence", "word")),
+            "Paragraph ends get no preference. One wins even if a later sentence would fit.",
+        ),
+        Mistake(
+            partial(_natural_end, kinds=("paragraph", "any stop", "word")),
+            "Every full stop ends a sentence, even the one in 3.50. Whitespace must follow.",
+        ),
+        Mistake(
+            partial(_natural_end, kinds=("paragraph", "sentence")),
+            "With no sentence end in the window, you cut through a word. Try word ends first.",
+        ),
+        Mistake(
+            partial(_natural_end, is_gap=lambda char: char == " "),
+            "Only a space counts as the end of a word. A line break is whitespace too: use "
+            "`isspace()`.",
+        ),
+        Mistake(
+            partial(_natural_end, stops="."),
+            "Only a full stop ends a sentence. So do `!` and `?`.",
+        ),
+        Mistake(
+            partial(_natural_end, first=0),
+            "`start` itself is taken as an end. That chunk is empty, and a chunker would never "
+            "move on: begin at `start + 1`.",
+        ),
+    ],
+)
