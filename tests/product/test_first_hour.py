@@ -47,10 +47,11 @@ def test_fail_read_the_diagnosis_take_a_hint_pass_and_keep_the_progress(tmp_path
 
         answer(WRONG)
         expect(verdict).to_contain_text("Likely cause: There is an extra chunk")
-        expect(lesson.get_by_text("on paper")).to_be_hidden()
-        lesson.get_by_text("Hint 1 of 3").first.click()
-        expect(lesson.get_by_text("on paper")).to_be_visible()
-        expect(lesson.get_by_text("gives every start")).to_be_hidden()
+        hints = lesson.locator(".jp-MarkdownCell details p")
+        expect(hints.first).to_be_hidden()
+        lesson.locator("summary", has_text="Hint 1 of 3").first.click()
+        expect(hints.first).to_be_visible()
+        expect(hints.nth(1)).to_be_hidden()
 
         answer(RIGHT)
         expect(verdict).to_contain_text("✓ chunk_spans")
