@@ -134,8 +134,8 @@ plots.similarity_heat_map(
 # ## Exercise 2: the top k, with ties
 #
 # `scores` is a `(q, n)` array like the one above. For each query, return the **positions** of its
-# `k` highest scores, best first. The result has the shape `(q, min(k, n))`. Each position is a row
-# number of the document matrix, hence the name.
+# `k` highest scores, best first. The result has the shape `(q, min(k, n))`. Position `j` is column
+# `j` of `scores`, and so row `j` of the documents: hence `top_k_rows`.
 #
 # ```text
 # scores [[0.5, 0.9, 0.5, 0.1]]    k=2    →    [[1, 0]]      0 and 2 tie, and 0 is earlier
@@ -389,9 +389,9 @@ print(
 print("cosines with [1, 0]:", 1 / np.sqrt(2), "and", 3 / np.sqrt(18))
 
 edges = {"a tie": [[1, 1], [3, 3]], "a tiny vector": [[1, 1], [1e-200, 0]]}
-ways = {"yours": use("retrieve_top_k"), "reference": retrieval.retrieve_top_k}
+searches = {"yours": use("retrieve_top_k"), "reference": retrieval.retrieve_top_k}
 for edge, vectors in edges.items():
-    for name, way in ways.items():
+    for name, way in searches.items():
         with np.errstate(all="ignore"):
             print(f"{edge}, {name}:", *way(["first", "second"], vectors, ["q"], [[1, 0]], 1)["q"])
 

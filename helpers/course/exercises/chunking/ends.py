@@ -103,12 +103,12 @@ NATURAL_END = Exercise(
         ),
         Mistake(
             partial(_natural_end, is_gap=lambda char: char == " "),
-            "Only a space counts as the end of a word. A line break is whitespace too: use "
+            "You look for spaces alone after a word. A line break is whitespace too: use "
             "`isspace()`.",
         ),
         Mistake(
             partial(_natural_end, stops="."),
-            "Only a full stop ends a sentence. So do `!` and `?`.",
+            "You look for full stops alone. `!` and `?` end a sentence too.",
         ),
         Mistake(
             partial(_natural_end, first=0),

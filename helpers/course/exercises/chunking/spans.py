@@ -42,6 +42,14 @@ def _short_text_dropped(length: int, size: int, overlap: int) -> Spans:
     return chunk_spans(length, size, overlap) if length > overlap else []
 
 
+def _extra_after_exact_fit(length: int, size: int, overlap: int) -> Spans:
+    return [
+        (start, min(end, length))
+        for start, end in chunk_spans(length + 1, size, overlap)
+        if start < length
+    ]
+
+
 def _inclusive_spans(length: int, size: int, overlap: int) -> Spans:
     return [(start, end - 1) for start, end in chunk_spans(length, size, overlap)]
 
@@ -82,6 +90,11 @@ CHUNK_SPANS = Exercise(
         Mistake(
             lambda length, size, overlap: chunk_spans(length, size, overlap) or [(0, 0)],
             "An empty text gets an empty chunk. It should get no chunks at all.",
+        ),
+        Mistake(
+            _extra_after_exact_fit,
+            "A chunk that ends exactly at `length` is followed by another. It has reached the end, "
+            "so stop there too: is a `>` meant to be `>=`?",
         ),
         Mistake(
             _short_text_dropped,

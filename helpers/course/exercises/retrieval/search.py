@@ -51,6 +51,10 @@ def _no_empty_input(ids: Any, docs: Any, query_ids: Any, queries: Any, k: int) -
     return _retrieve(ids, docs, query_ids, queries, k)
 
 
+def _truth_of_vectors(ids: Any, docs: Any, query_ids: Any, queries: Any, k: int) -> Any:
+    return _retrieve(ids, docs, query_ids, queries, k) if docs else {name: [] for name in query_ids}
+
+
 def _ties_by_id(ids: Any, docs: Any, *rest: Any) -> Any:
     order = sorted(range(len(ids)), key=lambda row: str(ids[row]))
     return _retrieve([ids[row] for row in order], [docs[row] for row in order], *rest)
@@ -105,6 +109,14 @@ RETRIEVE_TOP_K = Exercise(
             _no_empty_input,
             "An empty list becomes an array with one axis, not two. Return early when there are "
             "no documents or no queries.",
+        ),
+        Mistake(
+            _truth_of_vectors,
+            "The vectors may be an array, which can't be used as true or false. Test `len(...)`.",
+        ),
+        Mistake(
+            lambda ids, *rest: _retrieve(ids, *rest) if len(ids) else {},
+            "With no documents the queries vanish. Each still gets its key, with an empty list.",
         ),
     ],
     scaling=[
