@@ -61,7 +61,7 @@ def _stages(state: RoundState) -> Section:
         for each in history.stage_histories(state)
     ]
     shown = slice(None if any(note for *_, note in rows) else -1)
-    header = ("Stage", "Result", "Time", "Attempts", "Note")
+    header: tuple[str, ...] = ("Stage", "Result", "Time", "Attempts", "Note")
     return _table("Stages", header[shown], [row[shown] for row in rows])
 
 

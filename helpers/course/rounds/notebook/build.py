@@ -40,7 +40,7 @@ def notebook_files(name: str, embedder: str | None) -> dict[str, str]:
 
 
 def _code(cell_id: str, source: str, **metadata: Any) -> dict[str, Any]:
-    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    unrun: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     return {"id": cell_id, **unrun, "metadata": metadata, "source": source}
 
 
