@@ -15,7 +15,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # The solutions' saved outputs come from MiniLM, so with another embedder only the checks count.
 NBVAL := $(if $(filter minilm,$(EMBEDDER)),--nbval,--nbval-lax) --nbval-current-env
 
-.PHONY: help lab model test lint test-code test-notebooks test-full run notebooks mutants bench lock
+.PHONY: help lab model test lint test-code test-notebooks test-full test-oldest run notebooks mutants bench lock
 
 help: ## List these commands
 	@$(PYTHON) -c "import re; [print(f'make {n:<15}{t}') for n, t in re.findall(r'(?m)^([a-z-]+):.*?## (.*)', open('Makefile').read())]"
@@ -42,6 +42,12 @@ test-notebooks: model ## Run every blank and solution notebook under nbval
 
 test-full: $(FULL_VENV)/.installed ## Run the tests that need extras, Chromium or a fresh install
 	$(ONE_THREAD) $(FULL_PY) -m pytest -q -rs -n 2 -m full
+
+test-oldest: ## Run the tests on the lowest allowed dependencies (needs uv)
+	uv venv --quiet --clear --python 3.11 .venv-oldest
+	uv pip install --quiet --compile-bytecode --python .venv-oldest --resolution lowest-direct -e ".[dev]"
+	$(ONE_THREAD) .venv-oldest/$(SCRIPTS)/python -m pytest -q -n 2
+	$(ONE_THREAD) .venv-oldest/$(SCRIPTS)/python -m pytest -q -n 2 --dist loadfile --nbval-lax --nbval-current-env notebooks/solutions
 
 run: model ## Run every solution through papermill into runs/, and print the scores
 	$(PY) -m tools.run_course runs

@@ -3,7 +3,6 @@
 import difflib
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 
 from helpers.course.exercise import Exercise
 
@@ -22,8 +21,6 @@ class Lesson:
     @property
     def exercises(self) -> tuple[Exercise, ...]:
         if self.topic is None:
-            return ()
-        if not find_spec(f"helpers.course.exercises.{self.topic}"):  # TEMPORARY
             return ()
         return tuple(import_module(f"helpers.course.exercises.{self.topic}").EXERCISES)
 

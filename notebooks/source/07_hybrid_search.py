@@ -421,8 +421,8 @@ plots.methods(results, K)
 pd.DataFrame({name: against_better_half(by_method) for name, by_method in results.items()})
 
 # %% [markdown]
-# Coverage fusion keeps up with the better half on both sets. It does not *beat* dense search on
-# "other words": keywords have little to offer there, and its job is to stay out of the way.
+# Coverage fusion keeps up with the better half on both sets. It does not clearly *beat* dense search
+# on "other words": keywords have little to offer there, and its job is to stay out of the way.
 #
 # Be wary all the same. There are only 26 "same words" questions, and the 15 and the 0.3 were
 # chosen with these sets among those in view, which flatters them. On XQuAD, a public set of 1,190

@@ -24,6 +24,7 @@ import tempfile
 import timeit
 from collections.abc import Callable
 from functools import partial
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
@@ -142,7 +143,8 @@ guess = vectors[np.random.default_rng(0).choice(len(vectors), n_lists, replace=F
 centroids, labels = map(np.asarray, cluster(vectors, guess, 10))
 
 for number, size in pd.Series(labels).value_counts().head(4).items():
-    print(f"{size:>3} like: {sentences[(vectors @ centroids[number]).argmax()][:85]}…")
+    central = sentences[(vectors @ centroids[number]).argmax()]
+    print(f"{size:>3} like: {shorten(central, 85, placeholder='…')}")
 
 # %% [markdown]
 # ## Exercise 2: the inverted lists
@@ -198,11 +200,12 @@ plots.cells_on_a_circle(dots, dot_centroids, dot_labels, query=on_circle([63])[0
 #                           probes=2 → rows [2, 1],  scores [0.96, 0.8]
 # ```
 #
-# - **Ours:** return `(rows, scores)`, best first. Rows are positions in `vectors`.
+# - **Ours:** return `(rows, scores)`, best first. Rows are integers: positions in `vectors`.
 # - **Ours:** both always have length `k`. If the opened lists hold too few rows, pad with row `-1` and
 #   score `-np.inf`. An empty list still uses up a probe. `probes` is at least 1, and may exceed the
 #   number of lists.
-# - **Ours:** no Python loop over rows. The check has no equal scores, so any tie order will do.
+# - **Ours:** no Python loop over rows, and no score for a row in a closed list: the check counts both.
+#   It has no equal scores, so any tie order will do.
 
 
 # %%
@@ -269,7 +272,7 @@ by_probes.drop(columns="ms").round(2)
 
 # %% [markdown]
 # - **The first probes buy the most.** A tenth of the vectors holds about two thirds of the true
-#   neighbours. The last few are dear: a recall of 0.95 takes about half of this small corpus.
+#   neighbours. The last few cost the most: a recall of 0.95 takes about half of this small corpus.
 # - **At this size the index is not worth having.** Exact search takes a fraction of a millisecond, and
 #   at high recall the index is slower, because it must first copy the rows that it scores. The benchmark
 #   below shows the same idea on a million vectors.
@@ -286,9 +289,10 @@ by_probes.drop(columns="ms").round(2)
 # ```
 #
 # - **Ours:** codes run from `-top` to `top`, where `top = 2 ** (bits - 1) - 1`: 127 for 8 bits. `bits`
-#   is from 2 to 8. There is at least one row, and rows may have any length.
+#   is from 2 to 8. There is at least one row, and here rows need not have length 1.
 # - **Ours:** a column's scale is its largest absolute value divided by `top`, or 1 if it is all zeros.
-#   A code is the number divided by its scale, rounded to the nearest whole number.
+#   A code is the number divided by its scale, rounded to the nearest whole number. The check has no
+#   exact halves.
 # - **Ours:** return `(codes, scales)`, with `codes` an array of dtype `np.int8`. No loop over rows.
 
 
@@ -321,8 +325,9 @@ check("quantise", quantise)
 #
 # - **Ours:** keep the `shortlist` rows with the highest rough scores. Of those, return the best `k` by
 #   true score, as `(rows, scores)`, best first. The scores are the true ones.
-# - **Ours:** `shortlist >= k >= 1`. With fewer than `k` vectors, return them all, unpadded. No loop over
-#   rows, and the check has no equal scores.
+# - **Ours:** `shortlist >= k >= 1`. With fewer than `k` vectors, return them all, unpadded.
+# - **Ours:** no loop over rows, and no true score for a row outside the shortlist: the check counts
+#   both. It has no equal scores.
 
 
 # %%
@@ -424,6 +429,8 @@ with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 # That is too slow to build in a lesson, so these figures are read from a saved run of
 # `python -m benchmarks.scaling --save`. Its vectors are synthetic: overlapping clusters, which are kinder
 # to an inverted file than our sentences were. Always measure recall on your own vectors.
+#
+# In the table, `speedup` is against exact search, timed in turn with each index.
 
 # %%
 figures = load_figures()

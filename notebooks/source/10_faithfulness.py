@@ -38,7 +38,7 @@ begin("10_faithfulness", STRICT=STRICT, EMBEDDER=EMBEDDER)
 # | Which mistake is worse? | It sets the threshold. | Passing a false claim and flagging a true one weigh the same. |
 # | Are there labelled examples? | A checker needs checking too. | 200 model-labelled pairs of claim and source. |
 #
-# Interview problems give no rules here, so all the rules in this lesson are **Ours**. As ever,
+# The interview problems give no rules here, so all the rules in this lesson are **Ours**. As ever,
 # never change your function's inputs.
 #
 # ## See it by eye
@@ -81,7 +81,7 @@ print(sources["delivery-policy#0"][:252])
 #
 # - A sentence ends at a `.`, `!` or `?` that is followed by white space, or else at the end of the
 #   text. A text that is empty or all white space has no claims.
-# - Every `[...]` is a citation. It holds one or more ids, parted by commas with or without spaces.
+# - Every `[...]` is a citation. It holds one or more ids, separated by commas, with or without spaces.
 #   An id has no spaces, commas or brackets, but may have a dot, as in `faq.md#1`.
 # - `ids` lists the sentence's ids once each, in order of first mention. It may be empty.
 # - `claim` is the sentence with each citation **and the white space before it** removed, then
@@ -146,7 +146,9 @@ check("word_support", word_support)
 # %% [markdown]
 # To judge the judge we need claims whose truth is known. The course has 200, each beside a paragraph
 # from the shop's documents. They come in 40 groups, one for each *fact*: two supported claims, and
-# three that are not. A model wrote and labelled them. Here is one group:
+# three that are not. A model wrote and labelled them. A supported claim is *close* to the source's
+# wording, or a *paraphrase*. The others change a number, a name or a negation, stand beside the wrong
+# source, or are invented. Here is one group:
 
 # %%
 pairs = datasets.load_claim_pairs()
@@ -207,7 +209,7 @@ check("best_cut", best_cut)
 # and show only the other half, `report`.
 #
 # If shared words are too crude, embeddings look like the cure, since they see through paraphrase.
-# The second judge is the reference's: the claim's best cosine with any sentence of the source, or
+# So our second judge, `embedding`, comes ready-made: the claim's best cosine with any sentence of the source, or
 # any two in a row.
 
 # %%
@@ -285,7 +287,8 @@ check("details_agree", details_agree)
 
 # %% [markdown]
 # Use it as a veto: keep the overlap score where the details agree, and score 0 where they don't. With
-# many false claims sent to 0, the cut can come down and let some paraphrases in.
+# many false claims sent to 0, the cut can come down and let some paraphrases in. This third judge is
+# called `details`.
 
 # %%
 agree = use("details_agree")
@@ -327,8 +330,8 @@ compare({"without the veto": scores["overlap"] >= cut, "with it": scores["detail
 # The veto adds 0.10, and the interval stays clear of 0. But that cut was chosen to suit the veto.
 #
 # A fairer contest gives each judge its own best cut. A **confusion matrix** counts each label
-# against each verdict. The diagonal is right. At the bottom left are false claims that passed, and at the top
-# right true claims that were flagged.
+# against each verdict. The mistakes are at the bottom left, false claims that passed, and at the top
+# right, true claims that were flagged.
 
 # %%
 verdicts = {name: scores[name] >= with_cut(scores[name])[1] for name in scores}
@@ -484,8 +487,8 @@ record_scores(
 #
 # ## What it costs
 #
-# The rules take time in proportion to the text, and need no model. Entailment runs a model once for
-# each claim and each window of its sources, and nothing can be computed ahead, since the claim is
+# The rules take time in proportion to the text, and need no model. Entailment runs a model for each
+# claim, several times if its sources are long, and nothing can be computed ahead, since the claim is
 # new. Precision asks the judge twice more for each citation of a claim that has several. So run
 # cheap checks on every answer, and the model on a sample or wherever a wrong answer is costly.
 #

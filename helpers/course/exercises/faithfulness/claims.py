@@ -1,7 +1,7 @@
 """Exercises on whole answers: cutting one into claims, and scoring its citations."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +20,7 @@ def _split(
     boundary: str = r"(?<=[.!?])\s+",
     citation: str = r"\s*\[([^\]]*)\]",
     separator: str = ",",
-    distinct: bool = True,
+    listed: Callable[[list[str]], Iterable[str]] = dict.fromkeys,
 ) -> Claims:
     """A plain answer, with one part swapped in each known mistake."""
     claims = []
@@ -28,8 +28,12 @@ def _split(
         groups = re.findall(citation, sentence)
         ids = [id_.strip() for group in groups for id_ in group.split(separator)]
         claim = re.sub(citation, "", sentence).strip()
-        claims.append((claim, list(dict.fromkeys(ids)) if distinct else ids))
+        claims.append((claim, list(listed(ids))))
     return claims
+
+
+def _with_sorted_ids(claims: Claims) -> Claims:
+    return [(claim, sorted(ids)) for claim, ids in claims]
 
 
 def _random_answer(rng: np.random.Generator) -> Arguments:
@@ -51,6 +55,7 @@ SPLIT_CLAIMS = Exercise(
         Case("a decimal point", ("Pay 3.50 [a#0].",), [("Pay 3.50.", ["a#0"])]),
         Case("a dot in an id", ("Go [faq.md#1].",), [("Go.", ["faq.md#1"])]),
         Case("two ids in one bracket", ("Go [b#1, a#0].",), [("Go.", ["b#1", "a#0"])]),
+        Case("a comma without a space", ("Go [a#0,b#1].",), [("Go.", ["a#0", "b#1"])]),
         Case("two brackets", ("Go [a#0] now [b#1].",), [("Go now.", ["a#0", "b#1"])]),
         Case("a repeated id", ("Go [a#0][a#0].",), [("Go.", ["a#0"])]),
         Case("a citation comes first", ("[a#0] Go.",), [("Go.", ["a#0"])]),
@@ -91,8 +96,26 @@ SPLIT_CLAIMS = Exercise(
             "`[a#0, b#1]` holds two ids. Split the inside at commas, and strip each piece.",
         ),
         Mistake(
-            partial(_split, distinct=False),
+            partial(_split, listed=list),
             "An id that a sentence cites twice is listed twice. Keep its first mention only.",
+        ),
+        Mistake(
+            partial(_split, listed=lambda ids: sorted(set(ids))),
+            "The ids are right, but their order is lost, as it is in a set. `dict.fromkeys` drops "
+            "repeats and keeps the order.",
+            symptom=lambda got, expected, args: _with_sorted_ids(got) == _with_sorted_ids(expected),
+        ),
+        Mistake(
+            partial(_split, boundary=r"[.!?]\s+"),
+            "The split swallows the closing mark. `(?<=[.!?])` looks back at it without taking it.",
+        ),
+        Mistake(
+            partial(_split, boundary=r"(?<=[.!?]) +"),
+            "Only a space ends your sentences. A line break is white space too: use `\\s`.",
+        ),
+        Mistake(
+            partial(_split, separator=", "),
+            "A comma may have no space after it. Split at the comma alone, and strip each piece.",
         ),
         Mistake(
             lambda text: [claim for claim in _split(text) if claim[1]],
@@ -111,6 +134,8 @@ class _Needs:
     ways: dict[str, list[str]]
 
     def __call__(self, claim: str, ids: list[str]) -> bool:
+        if isinstance(ids, str):
+            raise TypeError(f"supports takes a list of ids: pass [{ids!r}], not {ids!r}")
         return any(set(way.split("+")) <= set(ids) for way in self.ways[claim])
 
     def __repr__(self) -> str:

@@ -62,6 +62,7 @@ WORD_SUPPORT = Exercise(
         Case("punctuation and case", ("TANK, red.", "(red) tank!", _STOP), 1.0),
         Case("a word inside another", ("rent", "current", _STOP), 0.0),
         Case("a code is two tokens", ("QX-4410", "QX-4411", _STOP), 0.5),
+        Case("an underscore separates tokens", ("red_tank", "red", _STOP), 0.5),
         Case("other stop words", ("the red tank", "the tank", {"red"}), 1.0),
         Case("one word", ("tank", "tank", _STOP), 1.0),
         Case("only stop words", ("The", "The", _STOP), 0.0),
@@ -70,7 +71,7 @@ WORD_SUPPORT = Exercise(
     generate=_random_texts,
     hints=[
         "Turn each text into a set of tokens. Which set's size is the denominator?",
-        "`set(re.findall(r'[a-z0-9]+', text.lower()))` gives the tokens. `-` takes one set from "
+        "`re.findall` gives every run that matches a pattern. With sets, `-` takes one from "
         "another, and `&` keeps what two share.",
         "Take the stop words out of the claim's set, and divide the size of what it shares with "
         "the source by its own size. Return early if it is empty.",
@@ -99,6 +100,10 @@ WORD_SUPPORT = Exercise(
             partial(_support, tokens=lambda text: text.lower().split()),
             "`split()` leaves punctuation stuck to words. Take the runs of `[a-z0-9]`.",
         ),
+        Mistake(
+            partial(_support, tokens=lambda text: re.findall(r"\w+", text.lower())),
+            "`\\w` also matches `_` and accented letters. A token here is a run of `[a-z0-9]`.",
+        ),
     ],
     off_limits=[wording.overlap_support],
 )
@@ -112,18 +117,27 @@ def _numbers_held(claim: str, source: str, number: str = r"\d+(?:[.,]\d+)*") -> 
     return set(re.findall(number, claim)) <= set(re.findall(number, source))
 
 
-def _names_held(claim: str, source: str, skip: int = 1) -> bool:
-    names = [word for word in re.findall(r"[A-Za-z]+", claim)[skip:] if word[0].isupper()]
+def _names_held(
+    claim: str,
+    source: str,
+    skip: int = 1,
+    is_name: Callable[[str], bool] = lambda word: word[0].isupper(),
+) -> bool:
+    names = filter(is_name, re.findall(r"[A-Za-z]+", claim)[skip:])
     return _words(" ".join(names)) <= _words(source)
 
 
-def _closest(claim: str, source: str) -> str:
-    sentences = re.split(r"(?<=[.!?])\s+", source)
+def _closest(claim: str, source: str, boundary: str = r"(?<=[.!?])\s+") -> str:
+    sentences = re.split(boundary, source)
     return max(sentences, key=lambda sentence: len(_words(sentence) & _words(claim)))
 
 
 def _negated(text: str) -> bool:
     return bool(_words(text) & _NEGATIONS)
+
+
+def _same_negations(claim: str, source: str) -> bool:
+    return _words(claim) & _NEGATIONS == _words(_closest(claim, source)) & _NEGATIONS
 
 
 def _same_polarity(claim: str, source: str, negated: Callable[[str], bool] = _negated) -> bool:
@@ -177,6 +191,10 @@ DETAILS_AGREE = Exercise(
         Case("one name of two is swapped", ("Ask Gannet Freight.", "Ask Gannet Shipping."), False),
         Case("a name inside another", ("Ask Lark.", "Ask Larkspur."), False),
         Case("a name in another case", ("Ask the Buyer.", "Ask the BUYER."), True),
+        Case("a name in capitals", ("Use the QX.", "Use the PW."), False),
+        Case("a number in another sentence", ("We charge 5.", "We charge a fee. It is 5."), True),
+        Case("a name in another sentence", ("We use Gannet.", "We use one. It is Gannet."), True),
+        Case("a decimal point ends no sentence", ("We pay 2.5.", "We pay 2.5 or nothing."), False),
         Case("the first word is no name", ("Rent is due.", "Money is due."), True),
         Case("an added negation", ("We do not sell it.", "We sell it."), False),
         *(
@@ -235,6 +253,22 @@ DETAILS_AGREE = Exercise(
                 ),
             ),
             "Negations are looked for as substrings, so 'now' holds 'no'. Compare whole words.",
+        ),
+        Mistake(
+            partial(_agree, polarity=_same_negations),
+            "You ask for the same negating word on both sides. Ask only whether each has one.",
+        ),
+        Mistake(
+            partial(_agree, polarity=lambda c, s: _negated(c) == _negated(_closest(c, s, "[.!?]"))),
+            "The source is cut at the dot in 2.5. A sentence ends only where white space follows.",
+        ),
+        Mistake(
+            partial(_agree, names=partial(_names_held, is_name=str.istitle)),
+            "A word in capitals, such as QX, is a name too. Test only its first letter.",
+        ),
+        Mistake(
+            partial(_agree, numbers=lambda c, s: _numbers_held(c, _closest(c, s))),
+            "Numbers are looked for in the closest sentence alone. Look in the whole source.",
         ),
     ],
     off_limits=[wording.details_support],

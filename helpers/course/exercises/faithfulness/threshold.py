@@ -42,6 +42,11 @@ def _by_plain_accuracy(scores: np.ndarray, supported: np.ndarray) -> float:
     return max(_midpoints(np.unique(scores)), key=lambda cut: ((scores >= cut) == supported).sum())
 
 
+def _between_equal_scores(scores: np.ndarray, supported: np.ndarray) -> float:
+    cuts = _midpoints(np.sort(scores))
+    return cuts[_balanced(cuts, scores, supported).argmax()]
+
+
 def _on_a_score(scores: np.ndarray, supported: np.ndarray) -> float:
     return scores[scores >= choose_threshold(scores, supported)].min()
 
@@ -66,6 +71,7 @@ BEST_CUT = Exercise(
             0.45,
         ),
         Case("a judge worse than chance", _pairs([0.2, 0.8], [1, 0]), 0.5),
+        Case("no cut lies between equal scores", _pairs([0.2, 0.2, 0.8], [1, 1, 0]), 0.5),
     ],
     generate=_random_pairs,
     compare=_any_best_cut,
@@ -81,6 +87,10 @@ BEST_CUT = Exercise(
             _by_plain_accuracy,
             "That is the best plain accuracy, which favours the commoner label. Work out the two "
             "shares apart, and take their mean.",
+        ),
+        Mistake(
+            _between_equal_scores,
+            "A repeated score gives a midpoint that sits on it. Drop the repeats first.",
         ),
         Mistake(
             _on_a_score,

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from helpers import scaling
+from helpers.course.compare import difference
 from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling
+from helpers.course.exercises.scaling.counting import WIDTH, CountedVectors, scoring_limit
 from helpers.embedding import unit_rows
 from helpers.scaling.base import Hits, best_first, largest
 from helpers.scaling.clustering import group
@@ -89,7 +91,7 @@ KMEANS = Exercise(
     hints=[
         "Each step has two halves: label every vector, then move every centroid. "
         "Work on a copy of `centroids`.",
-        "`vectors @ centroids.T` has one row a vector. `argmax` along a row is its label, "
+        "`vectors @ centroids.T` has a row for each vector. `argmax` along a row is its label, "
         "and takes the first of equal scores.",
         "`vectors[labels == c]` are centroid `c`'s members. Their sum points the same way as their "
         "mean, and has length 0 in both cases where the centroid must stay put.",
@@ -152,6 +154,16 @@ INVERTED_LISTS = Exercise(
             lambda labels, n_lists: [labels[labels == c] for c in range(n_lists)],
             "The lists hold the labels themselves. They should hold row numbers.",
         ),
+        Mistake(
+            lambda labels, n_lists: [np.where(labels == c) for c in range(n_lists)],
+            "`np.where` wraps its array in a tuple. Take `[0]` of it, or use `np.flatnonzero`.",
+        ),
+        Mistake(
+            lambda labels, n_lists: [rows[::-1] for rows in _inverted_lists(labels, n_lists)],
+            "The right rows are there, but not in rising order. `argsort` keeps the order of equal "
+            'labels only with `kind="stable"`.',
+            symptom=lambda got, expected, args: not difference(list(map(sorted, got)), expected),
+        ),
     ],
 )
 
@@ -207,6 +219,21 @@ def _random_file(rng: np.random.Generator, count: int | None = None) -> Argument
     return _filed(_directions(rng, 1, 3)[0], vectors, centroids, probes, k)
 
 
+def _one_short_list(count: int) -> Arguments:
+    """Only the query's list is opened, and it has five rows however many there are in all."""
+    vectors = _directions(np.random.default_rng(0), count, WIDTH)
+    lists = [np.arange(5), np.arange(5, count)]
+    centroids = np.array([vectors[0], -vectors[0]])
+    return vectors[0].copy(), vectors.view(CountedVectors), centroids, lists, 1, 3
+
+
+def _hits_problem(got: Any, expected: Hits, args: Arguments) -> str | None:
+    problem = difference(got, expected)
+    if not problem and np.asarray(got[0]).dtype.kind == "f":
+        return "the rows are right, but they are floats, and only integers can index `vectors`"
+    return problem
+
+
 _SMALL = [_NORTH, _EAST, [0.6, 0.8]], [_EAST, _NORTH, _WEST]
 
 IVF_SEARCH = Exercise(
@@ -220,13 +247,19 @@ IVF_SEARCH = Exercise(
         Case("more probes than lists, and k above the rows", _filed([-0.8, 0.6], *_SMALL, 5, 4)),
     ],
     generate=_random_file,
+    compare=_hits_problem,
     scaling=[
         Scaling(
             lambda size: _random_file(np.random.default_rng(0), size),
             "Score all the opened rows in one product, with no loop over them.",
             items="vectors",
             allowed_per_item=0.1,
-        )
+        ),
+        scoring_limit(
+            _one_short_list,
+            "The opened list has five rows, yet every vector is scored, which is exact search "
+            "again. Pick the rows first, and multiply afterwards.",
+        ),
     ],
     off_limits=[scaling.IVFIndex.search],
     hints=[

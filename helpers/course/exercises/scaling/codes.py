@@ -9,6 +9,7 @@ import numpy as np
 from helpers import scaling
 from helpers.course.compare import difference
 from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling
+from helpers.course.exercises.scaling.counting import WIDTH, CountedVectors, scoring_limit
 from helpers.embedding import unit_rows
 from helpers.scaling.base import Hits, best_first, largest
 
@@ -74,7 +75,7 @@ QUANTISE = Exercise(
     ],
     hints=[
         "Find the scales first, one for each column. The codes are then one division away.",
-        "A column's largest size is the maximum of its absolute values, along `axis=0`.",
+        "`np.abs` drops the signs. Along which axis does `max` give one number for each column?",
         "`astype(np.int8)` cuts towards zero, so round before it. Mend the scale of a zero column "
         "before you divide.",
     ],
@@ -97,7 +98,7 @@ QUANTISE = Exercise(
         ),
         Mistake(
             partial(_encode, dtype=float),
-            "Rounded floats are as large as they were before. Convert the codes to `np.int8`.",
+            "A float or a plain `int` takes up to eight bytes. Convert the codes to `np.int8`.",
         ),
     ],
 )
@@ -143,9 +144,15 @@ def _random_coded(rng: np.random.Generator, count: int = 14) -> Arguments:
 
 def _long_coded(size: int) -> Arguments:
     rng = np.random.default_rng(0)
-    return _coded(
-        unit_rows(rng.normal(size=(1, 32)))[0], unit_rows(rng.normal(size=(size, 32))), 9, 3
-    )
+    query, vectors = (unit_rows(rng.normal(size=(count, WIDTH))) for count in (1, size))
+    return query[0], *_quantise(vectors, 2), vectors.view(CountedVectors), 9, 3
+
+
+def _places_not_rows(*args: Any) -> Hits:
+    query, codes, scales, _, shortlist, _ = args
+    kept = np.argsort(-(codes @ (scales * query)))[:shortlist].tolist()
+    rows, scores = _rescored_search(*args)
+    return np.array([kept.index(row) for row in rows]), scores
 
 
 _THREE = [[1.0, 0.0], [0.6, 0.8], [0.0, -1.0]]
@@ -163,15 +170,22 @@ RESCORED_SEARCH = Exercise(
         ),
     ],
     generate=_random_coded,
-    scaling=[Scaling(_long_coded, "Score all the codes in one product.", items="vectors")],
+    scaling=[
+        Scaling(_long_coded, "Score all the codes in one product.", items="vectors"),
+        scoring_limit(
+            _long_coded,
+            "The shortlist has nine rows, yet every true vector is scored. Pick the rows first, "
+            "and multiply afterwards.",
+        ),
+    ],
     off_limits=[scaling.QuantisedIndex.search],
     hints=[
         "Top-k twice again: the best `shortlist` by rough score, then the best `k` of those by "
-        "exact score.",
+        "true score.",
         "`codes * scales` is roughly `vectors`. It is cheaper to multiply the query by the scales, "
         "and the dot products come out the same.",
         "The second sort gives positions in the shortlist. Index the shortlist with them to get "
-        "rows, and the exact scores with them to get scores.",
+        "rows, and the true scores with them to get scores.",
     ],
     mistakes=[
         Mistake(
@@ -189,6 +203,10 @@ RESCORED_SEARCH = Exercise(
         Mistake(
             _changed(shortlist=lambda given: len(given["vectors"])),
             "Every row was scored exactly, which saves nothing. Rescore only the shortlist.",
+        ),
+        Mistake(
+            _places_not_rows,
+            "Those are positions in the shortlist. Turn them back into rows of `vectors`.",
         ),
     ],
 )
