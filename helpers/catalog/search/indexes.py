@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class Indexes:
     """
 
     products: list[Product]
-    prices: list[float]
+    prices: Sequence[float]
     postings: dict[str, Sequence[int]]
     orders_of: dict[str, list[Basket]]
 
@@ -53,7 +54,7 @@ def rebuild(products: Iterable[Product], orders: Iterable[Order]) -> Indexes:
     orders_of = partners.build_orders_of(baskets)
     return Indexes(
         products=by_price,
-        prices=[product.price for product in by_price],
+        prices=_packed([product.price for product in by_price]),
         postings=postings,
         orders_of=orders_of,
         bitmaps=build_bitmaps(postings, len(by_price)),
@@ -120,6 +121,11 @@ def cooccurrence_recommend(
     if top_k <= partners.KEPT_PARTNERS and product_id in indexes.best_sellers:
         return indexes.best_sellers[product_id][:top_k]
     return partners.rank_partners(product_id, baskets, top_k)
+
+
+def _packed(prices: list[float]) -> Sequence[float]:
+    """An array bisects with fewer cache misses than a list, but would round a Decimal."""
+    return array("d", prices) if all(type(price) is float for price in prices) else prices
 
 
 def _as_int(top_k: Any) -> int:

@@ -19,17 +19,20 @@ COMMON = 1024
 
 
 class Bitmap:
-    """One bit a position, held twice: as bytes to test one bit, and as ints to compare blocks."""
+    """One bit a position, held twice: as bytes to test one bit, and as ints to compare blocks.
+
+    The earliest position takes the highest bit, which `int.bit_length` finds without a search.
+    """
 
     __slots__ = ("blocks", "flags")
 
     def __init__(self, positions: Iterable[int], size: int) -> None:
-        self.flags = flags = bytearray(size // 8 + 1)
-        for position in positions:
-            flags[position >> 3] |= 1 << (position & 7)
         width = BLOCK // 8
+        self.flags = flags = bytearray((size // BLOCK + 1) * width)
+        for position in positions:
+            flags[position >> 3] |= 128 >> (position & 7)
         self.blocks = [
-            int.from_bytes(flags[at : at + width], "little") for at in range(0, len(flags), width)
+            int.from_bytes(flags[at : at + width], "big") for at in range(0, len(flags), width)
         ]
 
 
@@ -72,7 +75,7 @@ def first_shared(terms: list[Term], start: int, stop: int, limit: int) -> Sequen
         shared = sorted(set(shared).intersection(*short_lists))
     for bitmap in bitmaps:
         flags = bitmap.flags
-        shared = [at for at in shared if flags[at >> 3] >> (at & 7) & 1]
+        shared = [at for at in shared if flags[at >> 3] << (at & 7) & 128]
     return shared[:limit]
 
 
@@ -91,17 +94,15 @@ def _first_shared_bits(bitmaps: list[Bitmap], start: int, stop: int, limit: int)
             continue
         for other in others:
             bits &= other.blocks[block]
-        position = block * BLOCK
-        if position < start:
-            bits >>= start - position
-            position = start
+        last = block * BLOCK + BLOCK - 1
+        if last - start < BLOCK:
+            bits &= (2 << (last - start)) - 1
         while bits:
-            step = (bits & -bits).bit_length()  # `x & -x` keeps only the lowest set bit.
-            position += step
-            if position > stop:
+            highest = bits.bit_length() - 1
+            if last - highest >= stop:
                 return shared
-            shared.append(position - 1)
+            shared.append(last - highest)
             if len(shared) == limit:
                 return shared
-            bits >>= step
+            bits ^= 1 << highest
     return shared
