@@ -45,6 +45,25 @@ def open_lab(workspace, scratch, theme="JupyterLab Light", height=900):
         server.wait()
 
 
+def choose(page, menu, item):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
+
+def run_all(page, notebook):
+    """JupyterLab shows "idle" before a kernel has started, and drops a run asked for so early."""
+    from playwright.sync_api import expect
+
+    first_prompt = notebook.locator(".jp-CodeCell .jp-InputPrompt").first
+    for _ in range(PATIENCE_MS // 3000):
+        choose(page, "Run", "Run All Cells")
+        page.wait_for_timeout(3000)
+        expect(first_prompt).not_to_contain_text("*")
+        if first_prompt.inner_text().strip("[ ]:"):
+            return
+    raise TimeoutError("the notebook's kernel did not start")
+
+
 def _save_settings(folder, theme):
     settings = {
         "apputils-extension/themes": {"theme": theme},

@@ -3,7 +3,7 @@
 import pytest
 
 from helpers.course.workspace import start_workspace
-from tests.product.jupyterlab import open_lab
+from tests.product.jupyterlab import choose, open_lab, run_all
 
 WRONG = """def chunk_spans(length, size, overlap):
     return [(s, min(s + size, length)) for s in range(0, length, size - overlap)]"""
@@ -28,10 +28,6 @@ def test_fail_read_the_diagnosis_take_a_hint_pass_and_keep_the_progress(tmp_path
         def cell(text):
             return lesson.locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=text))
 
-        def menu(name, item):
-            page.get_by_role("menuitem", name=name, exact=True).click()
-            page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
-
         def answer(code):
             cell("def chunk_spans").locator(".cm-content").click()
             page.keyboard.press("ControlOrMeta+a")
@@ -39,8 +35,7 @@ def test_fail_read_the_diagnosis_take_a_hint_pass_and_keep_the_progress(tmp_path
             page.keyboard.press("Shift+Enter")
             page.keyboard.press("Shift+Enter")
 
-        expect(lesson.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
-        menu("Run", "Run All Cells")
+        run_all(page, lesson)
         expect(lesson).to_contain_text("0 of 4 solved. Still to do")
         verdict = cell('check("chunk_spans"').locator(".jp-OutputArea")
         expect(verdict).to_contain_text("not written yet")
@@ -56,7 +51,7 @@ def test_fail_read_the_diagnosis_take_a_hint_pass_and_keep_the_progress(tmp_path
         answer(RIGHT)
         expect(verdict).to_contain_text("✓ chunk_spans")
 
-        menu("Kernel", "Restart Kernel and Run All Cells…")
+        choose(page, "Kernel", "Restart Kernel and Run All Cells…")
         page.get_by_role("button", name="Confirm Kernel Restart").click()
         expect(lesson).to_contain_text("Saved progress: 1 of 4 solved")
         expect(lesson).to_contain_text("1 of 4 solved. Still to do")
