@@ -2,6 +2,10 @@
 
 import argparse
 import json
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,8 +50,9 @@ def register(commands: argparse._SubParsersAction) -> None:
     add("--misses", **count, default=5, help="worst misses to show (default: 5)")
     add("--sample", **count, help="score this many questions, the same ones on each run")
     add("--no-answers", action="store_true", help="score retrieval alone")
-    add("--run-file", metavar="FILE", type=Path, help="write the ranking as a TREC run file")
-    add("--qrels-file", metavar="FILE", type=Path, help="write the labels as a TREC qrels file")
+    output: dict[str, Any] = {"type": _output_path, "metavar": "FILE"}
+    add("--run-file", **output, help="write the ranking as a TREC run file")
+    add("--qrels-file", **output, help="write the labels as a TREC qrels file")
 
     add = parser.add_argument_group("labels").add_argument
     add("--questions", metavar="FILE", help="a table of questions about the documents in SET")
@@ -60,8 +65,8 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def _evaluate(args: argparse.Namespace) -> int:
-    _check_outputs(args)
     with notices_on_stderr() as notices:
+        _check_outputs(args)
         from helpers.pipeline import Pipeline
 
         settings = options.chosen_settings(args)
@@ -69,6 +74,8 @@ def _evaluate(args: argparse.Namespace) -> int:
         questions = labelled.questions
         if args.sample and args.sample < len(questions):
             questions = questions.sample(args.sample, random_state=0).sort_index()
+            if len(labelled.answerable) and replace(labelled, questions=questions).answerable.empty:
+                raise ValueError("no question in the sample has an answer; raise --sample")
         pipeline = Pipeline(labelled.docs, settings)
         report = pipeline.evaluate(questions, args.k, answers=not args.no_answers)
         _write_trec_files(report, args)
@@ -131,17 +138,40 @@ def _course_set(name: str, split: str | None) -> "LabelledSet":
     return datasets.LabelledSet(f"{name} ({split})", labelled.docs, questions)
 
 
+def _output_path(name: str) -> Path:
+    """Where a name leads. A link is written through, since replacing it would destroy it."""
+    return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111 - this one never raises
+
+
 def _check_outputs(args: argparse.Namespace) -> None:
-    """Refuse, before the long work, to write over anything that is being read."""
+    """Refuse, before the long work, what cannot be written or is in use."""
     taken = [Path(name).expanduser().resolve() for name in (args.set, args.questions) if name]
-    for output in filter(None, (args.run_file, args.qrels_file)):
-        path = output.resolve()
-        if path.exists() and not path.is_file():
-            raise ValueError(f"cannot write to {output}, which is not a file; name a file")
-        in_set = path.exists() and path.is_relative_to(taken[0])
-        if path in taken or (in_set and path.suffix not in (".trec", ".run", ".qrels")):
-            raise ValueError(f"writing {output} would overwrite a file in use; name another")
+    for path in filter(None, (args.run_file, args.qrels_file)):
+        nearest = next(place for place in (path, *path.parents) if place.exists())
+        if nearest == path and (not path.is_file() or _is_printed_to(path)):
+            raise ValueError(f"cannot write to {path}, which is not a file of its own; name one")
+        folder = path.parent if nearest == path else nearest
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise ValueError(f"cannot write to {path}: {folder} is not a writable folder")
+        in_set = path.is_relative_to(taken[0]) and path.suffix not in (".trec", ".run", ".qrels")
+        if path in taken or (in_set and path.exists()):
+            raise ValueError(f"writing {path} would overwrite a file in use; name another")
+        if in_set:
+            warnings.warn(
+                f"{path.name} is written inside the set, where a later run may read it as a "
+                "document; end its name in .trec, or put it elsewhere",
+                stacklevel=1,
+            )
         taken.append(path)
+
+
+def _is_printed_to(path: Path) -> bool:
+    """Whether the shell has sent standard output or standard error to this file."""
+    for descriptor in (1, 2):
+        with suppress(OSError):  # the stream is closed
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                return True
+    return False
 
 
 def _write_trec_files(report: "Report", args: argparse.Namespace) -> None:

@@ -21,10 +21,6 @@ _QRELS = (
 )
 
 
-def is_beir(folder: Path) -> bool:
-    return (folder / "corpus.jsonl").is_file() and (folder / "qrels").is_dir()
-
-
 def read_beir(
     folder: Path, split: str | None, encoding: str | None
 ) -> tuple[dict[Any, str], list[Question]]:

@@ -16,12 +16,13 @@ class Column(NamedTuple):
     key: str
     names: tuple[str, ...]
     required: bool = True
+    option: str = "a column option"  # how the user names another column, for messages
 
     def named(self, name: str | None) -> "Column":
         """This column under the name that the user gave, if they gave one."""
         if name is not None and not isinstance(name, str):
             raise TypeError(f"the {self.key} column must be named by a string, not {name!r}")
-        return self if name is None else Column(self.key, (name,))
+        return self if name is None else Column(self.key, (name,), option=self.option)
 
 
 def find_columns(header: Sequence[Any], columns: Sequence[Column]) -> dict[str, list[int]]:
@@ -52,7 +53,7 @@ def choose_columns(header: Sequence[Any], columns: Sequence[Column]) -> dict[str
             seen = [str(cell)[:30] for cell in header if cell not in (None, "")][:12]
             raise ValueError(
                 f"no {column.key} column: looked for {', '.join(map(repr, column.names))} and "
-                f"found {seen}; rename one, or name it with a column option"
+                f"found {seen}; rename one, or name it with {column.option}"
             )
     for key, places in found.items():
         if len(places) > 1:

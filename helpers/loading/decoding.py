@@ -21,7 +21,12 @@ _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # What other code pages look like as Windows-1252: runs of accents, or a sign inside a word.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0‘’“”«»–—…•·]{4,}|(?<=[A-Za-z])[£¥¦¨¬¯±³¹¼¾¿](?=[a-z])")
+_NOT_WESTERN = re.compile(
+    r"[^\x00-\x7f\xa0‘’“”«»–—…•·]{4,}|(?<=[A-Za-z])[£¥¦§¨¬¯±³¹¼¾¿](?=[a-z])"
+    r"|(?<=[a-z])[ŽŠŸˆ˜]"  # Mac Roman's é, ä, ü, à and ò
+    r"|[ìù](?=[a-z])|ø[íá]"  # Czech ě, ů and ř
+    r"|ý[a-z]{1,2}ý|[üç][a-z]*[ýðþ]|[ýðþ][a-z]*[üç]"  # Turkish dotless i, ğ and ş
+)
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

@@ -15,17 +15,23 @@ from helpers.loading.cells import as_id, as_text
 from helpers.loading.columns import Column
 from helpers.loading.decoding import check_encoding, decode, parse_json
 from helpers.loading.errors import existing_path, naming, warn
-from helpers.loading.extraction import cached_pages, docx_parts, pdf_pages
-from helpers.loading.folders import Entry, list_files, printable_name
+from helpers.loading.extraction import cached_pages
+from helpers.loading.folders import Entry, is_beir, list_files, printable_name
 from helpers.loading.html import html_text
 from helpers.loading.limits import read_bytes
+from helpers.loading.pdf import is_garbled, pdf_pages
 from helpers.loading.squad import is_squad, squad_texts
 from helpers.loading.tables import JSON_SUFFIXES, TABLE_SUFFIXES, Row, json_rows, read_table
+from helpers.loading.word import docx_parts
 
-PLAIN_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", "")
+PLAIN_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", "")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 ID = Column("id", ("doc_id", "document_id", "id"), required=False)
-TEXT = Column("text", ("text", "content", "contents", "body", "passage", "document", "context"))
+TEXT = Column(
+    "text",
+    ("text", "content", "contents", "body", "passage", "document", "context", "page_content"),
+    option="--text-column (text_column= in Python)",
+)
 PARAGRAPH_BREAK = "\n\n"
 
 
@@ -102,7 +108,9 @@ def read_collection(
     else:
         for entry in list_files(root):
             try:
-                if without is None or not entry.path.samefile(without):
+                if entry.path.name == "queries.jsonl" and is_beir(entry.path.parent):
+                    skipped[entry.name] = "it holds a BEIR folder's questions, not documents"
+                elif without is None or not entry.path.samefile(without):
                     documents += _read_file(entry, columns, encoding)
             except ValueError as error:
                 skipped[entry.name] = str(error)
@@ -149,7 +157,7 @@ def _read_file(entry: Entry, columns: Sequence[Column], encoding: str | None) ->
         return [_Document(doc_id, text, name) for doc_id, text in texts.items()]
     if suffix == ".pdf":
         return [_pdf_document(entry)]
-    if suffix in PLAIN_SUFFIXES:
+    if suffix in PLAIN_SUFFIXES or suffix[1:].isdecimal():  # "Apache-2.0" has no ending
         return [_Document(name, decode(read_bytes(path), encoding), name)]
     if suffix in HTML_SUFFIXES:
         text = html_text(read_bytes(path), encoding)
@@ -187,6 +195,11 @@ def _pdf_document(entry: Entry) -> _Document:
         warn(
             f"{entry.name}: no text on {len(blank)} of {len(pages)} pages (the first is page "
             f"{blank[0]}); scanned pages need OCR"
+        )
+    if garbled := [number for number, page in enumerate(pages, 1) if is_garbled(page)]:
+        warn(
+            f"{entry.name}: the text of {len(garbled)} of {len(pages)} pages is garbled (the first "
+            f"is page {garbled[0]}), because its fonts do not name their letters; run OCR on it"
         )
     starts = accumulate((len(page) + len(PARAGRAPH_BREAK) for page in pages[:-1]), initial=0)
     return _Document(entry.name, PARAGRAPH_BREAK.join(pages), entry.name, list(starts))

@@ -23,6 +23,10 @@ def list_files(root: Path) -> list[Entry]:
     return sorted(_walk(root, (), real, {real}))
 
 
+def is_beir(folder: Path) -> bool:
+    return (folder / "corpus.jsonl").is_file() and (folder / "qrels").is_dir()
+
+
 def printable_name(name: str) -> str:
     """A file name as real text, whatever bytes it holds and whatever the locale."""
     if any("\ud800" <= letter <= "\udfff" for letter in name):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from helpers.datasets import LabelledSet
-from helpers.loading.beir import is_beir, read_beir
+from helpers.loading.beir import read_beir
 from helpers.loading.decoding import check_encoding, decode, parse_json
 from helpers.loading.documents import document_columns, document_table, read_collection
 from helpers.loading.errors import existing_path, naming, warn
+from helpers.loading.folders import is_beir
 from helpers.loading.limits import read_bytes
 from helpers.loading.question_rows import (
     ANSWER,
@@ -74,7 +75,9 @@ def _read_squad(file: Path, name: str, encoding: str | None) -> LabelledSet:
     is_json = file.suffix.lower() in JSON_SUFFIXES
     squad = parse_json(decode(read_bytes(file), encoding)) if is_json else None
     if not is_squad(squad):
-        raise ValueError("not in SQuAD's format, so it needs a table of questions too; name one")
+        raise ValueError(
+            "not in SQuAD's format, so it needs a table of questions too; name one with --questions"
+        )
     questions = squad_questions(squad)
     if lost := [q.query_id for q in questions if q.relevant_doc_ids and q.start is None]:
         warn(f"{file.name}: {len(lost)} answers are not in their paragraphs, as for {lost[0]!r}")
@@ -92,7 +95,7 @@ def _find_pair(folder: Path) -> tuple[Path, Path]:
     if len(tables) != 1:
         raise ValueError(
             f"{folder} is not a BEIR folder (corpus.jsonl, queries.jsonl and qrels/) and holds "
-            f"{len(tables)} tables named 'questions'; name the table of questions"
+            f"{len(tables)} tables named 'questions'; name the table of questions with --questions"
         )
     named = [child for child in children if child.stem.lower() in ("docs", "documents", "corpus")]
     return named[0] if len(named) == 1 else folder, tables[0]

@@ -11,7 +11,11 @@ from helpers.loading.questions import Question, locate
 from helpers.loading.tables import Row
 
 QUERY_ID = Column("id", ("query_id", "question_id", "qid", "id"), required=False)
-QUESTION = Column("question", ("query_text", "question", "question_text", "query", "text"))
+QUESTION = Column(
+    "question",
+    ("query_text", "question", "question_text", "query", "text"),
+    option="--question-column (question_column= in Python)",
+)
 RELEVANT = Column(
     "relevant documents",
     (
@@ -24,6 +28,7 @@ RELEVANT = Column(
         "document_id",
         "file",
     ),
+    option="--relevant-column (relevant_column= in Python)",
 )
 ANSWER = Column("answer", ("answers", "answer", "answer_text"), required=False)
 START = Column("start", ("start", "answer_start"), required=False)
@@ -64,6 +69,7 @@ def read_questions(rows: Sequence[Row], texts: dict[Any, str]) -> list[Question]
     """One question a row. Rows that repeat a question add to its labels."""
     ids = DocumentIds(list(texts))
     questions: dict[Any, Question] = {}
+    with_offset = set()
     for place, cells in rows:
         with naming(place):
             query_text = as_text(cells[QUESTION.key]).strip()
@@ -75,8 +81,31 @@ def read_questions(rows: Sequence[Row], texts: dict[Any, str]) -> list[Question]
             if known.query_text != query_text:
                 raise ValueError(f"the id {key!r} is used for another question; give each its own")
             questions[key] = _with_labels(known, cells, ids, texts)
+            if not is_blank(cells.get(START.key)):
+                with_offset.add(key)
     ids.report_unknown()
-    return list(questions.values())
+    return [
+        each if key in with_offset or not _has_other_place(each, texts) else _unplaced(each)
+        for key, each in questions.items()
+    ]
+
+
+def _has_other_place(question: Question, texts: dict[Any, str]) -> bool:
+    """Whether another wording, case or relevant document gives a second right place to cite."""
+    if question.start is None:
+        return False
+    labels = question.relevant_doc_ids
+    relevant = [doc for doc in labels if isinstance(labels, list) or labels[doc] > 0]
+    folded = [_folded(texts.get(doc_id, "")) for doc_id in relevant]
+    return sum(text.count(_folded(answer)) for text in folded for answer in question.answers) > 1
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _unplaced(question: Question) -> Question:
+    return question._replace(doc_id=None, start=None, end=None)
 
 
 def _with_labels(

@@ -13,7 +13,7 @@ from helpers.loading import limits
 from helpers.loading.cells import is_blank
 from helpers.loading.columns import Column, choose_columns, find_columns, has_required
 from helpers.loading.decoding import decode, parse_json
-from helpers.loading.errors import parsing
+from helpers.loading.errors import parsing, warn
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", *JSON_SUFFIXES)
@@ -39,7 +39,7 @@ def read_table(path: Path, columns: Sequence[Column], encoding: str | None = Non
     if suffix == ".parquet":
         return _parquet_rows(content, columns)
     if suffix == ".xlsx":
-        return _workbook_rows(content, columns)
+        return _workbook_rows(content, columns, path.name)
     text = decode(content, encoding)
     if suffix in JSON_SUFFIXES:
         return json_rows(parse_json(text), columns)
@@ -124,7 +124,7 @@ def _split(text: str, separator: str, **dialect: Any) -> Iterator[_Line]:
         ) from error
 
 
-def _workbook_rows(content: bytes, columns: Sequence[Column]) -> list[Row]:
+def _workbook_rows(content: bytes, columns: Sequence[Column], file: str) -> list[Row]:
     """The rows of every visible sheet that has the columns."""
     archive = limits.open_office_file(content)
     import openpyxl
@@ -132,14 +132,23 @@ def _workbook_rows(content: bytes, columns: Sequence[Column]) -> list[Row]:
     with parsing("xlsx"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and charts, which are not read
         book = openpyxl.load_workbook(archive, read_only=True, data_only=True)
-        sheets = [list(_sheet_lines(s)) for s in book.worksheets if s.sheet_state == "visible"]
-    ranks = [_find_header(lines, columns)[0] for lines in sheets]
-    fitting = [lines for lines, rank in zip(sheets, ranks, strict=True) if rank[0]]
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        sheets = {sheet.title: list(_sheet_lines(sheet)) for sheet in visible}
+    fitting = {name: lines for name, lines in sheets.items() if _find_header(lines, columns)[0][0]}
+    # A sheet of one column, or of one row, is a cover or a note.
+    tables = [name for name, lines in sheets.items() if sum(map(_has_several_cells, lines)) > 1]
+    if fitting and (left_out := [name for name in tables if name not in fitting]):
+        wanted = " and ".join(column.key for column in columns if column.required)
+        warn(f"{file}: the sheets {left_out} were left out, having no header with {wanted}")
     return [
         row
-        for lines in fitting or sorted(sheets, key=len)[-1:]
+        for lines in fitting.values() or sorted(sheets.values(), key=len)[-1:]
         for row in _rows_below_header(lines, columns, delimited=False)
     ]
+
+
+def _has_several_cells(line: _Line) -> bool:
+    return sum(not is_blank(cell) for cell in line.cells) > 1
 
 
 def _sheet_lines(sheet: Any) -> Iterator[_Line]:
@@ -151,8 +160,13 @@ def _sheet_lines(sheet: Any) -> Iterator[_Line]:
 
 
 def _shown_value(cell: Any) -> Any:
-    """A whole number becomes text, as in a CSV file: 7 in the format 000 is "007"."""
+    """As in a CSV file: 7 in the format 000 is "007", and 0.15 as a percentage is "15%"."""
     value = cell.value
+    # A % in quotes or after a backslash is only printed, and does not multiply by 100.
+    if type(value) in (int, float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""):
+        return f"{100 * value:.15g}%"
+    if type(value) is float and not value.is_integer():
+        value = float(f"{value:.15g}")  # Excel shows 15 digits of the 17 that it saves
     if type(value) is int or (type(value) is float and value.is_integer()):
         digits = cell.number_format or ""
         return str(int(value)).zfill(len(digits) if set(digits) == {"0"} else 0)

@@ -171,6 +171,35 @@ def test_eval_agrees_with_trec_eval_on_the_files_that_it_writes(run):
         assert result["intervals"][ours][0] < result[ours] < result["intervals"][ours][1]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_run_file_goes_where_its_name_leads(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    Path("latest").symlink_to("run.trec")
+    run("eval", "docs", "--questions=labels.csv", "--run-file=latest", "--qrels-file=~/qrels")
+    assert Path("latest").is_symlink()
+    assert Path("run.trec").read_text("utf-8").startswith("q1 Q0 my%20kettle.txt 1")
+    assert Path("home/qrels").read_text("utf-8").startswith("q1 0 my%20kettle.txt 1")
+
+
+def test_a_run_file_is_not_the_file_that_is_printed_to():
+    command = [sys.executable, "-m", "helpers.cli", "eval", "shop", "--run-file", "printed"]
+    with Path("printed").open("wb") as printed:
+        done = subprocess.run(command, stdout=printed, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, b"not a file of its own" in done.stderr) == (2, True)
+
+
+def test_a_run_file_among_the_documents_brings_a_note(run):
+    err = run("eval", "docs", "--questions=labels.csv", "--run-file=docs/run.txt").err
+    assert "may read it as a document" in err
+
+
+def test_a_sample_of_only_unanswerable_questions_is_called_so(run):
+    Path("labels.csv").write_text("question,doc_id\nWho hunts?,owls.md\nA?,\nB?,\n", "utf-8")
+    assert (
+        "raise --sample" in run("eval", "docs", "--questions=labels.csv", "--sample=1", code=2).err
+    )
+
+
 def test_eval_prints_metrics_answers_and_misses(run):
     out = " ".join(run("eval", "docs", "--questions", "labels.csv", "--k", "1").out.split())
     assert "Recall@1 (hit rate) 0.500 [0.000, 1.000]" in out
@@ -183,7 +212,7 @@ def test_eval_prints_metrics_answers_and_misses(run):
     [
         ("ask nowhere why", "does not exist"),
         ("ask empty why", "no text to search"),
-        ("ask labels.csv why", "no text column"),
+        ("ask labels.csv why", "name it with --text-column"),
         ("ask docs why --k 0", "--k"),
         ("ask docs why --min-score nan", "--min-score"),
         ("ask docs why --chunk-size 50 --overlap 50", "overlap"),
@@ -194,6 +223,7 @@ def test_eval_prints_metrics_answers_and_misses(run):
         ("eval docs", "name the table of questions"),
         ("eval shop --split x", "no split 'x'"),
         ("eval shop --run-file docs", "not a file"),
+        ("eval shop --run-file labels.csv/run", "not a writable folder"),
         ("eval docs --questions labels.csv --run-file labels.csv", "would overwrite"),
         ("eval docs --questions labels.csv --run-file docs/dogs.txt", "would overwrite"),
     ],

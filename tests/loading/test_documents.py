@@ -36,6 +36,9 @@ def test_text_reads_alike_however_it_was_saved(write, encoding, line_end):
         ("Возврат в течение месяца", "cp1251"),
         ("退货期限是三十天", "gbk"),
         ("返品は三十日以内です", "shift_jis"),
+        ("Záruka platí dva roky, děkujeme příště", "cp1250"),
+        ("Garanti süresi iki yıldır", "cp1254"),
+        ("Café déjà vu", "mac_roman"),
         ("Zwrot towaru był możliwy", "cp1250"),
     ],
 )
@@ -44,6 +47,14 @@ def test_another_code_page_is_refused_until_it_is_named(write, text, encoding):
     with pytest.raises(ValueError, match="UTF-8"):
         load_documents(path)
     assert text_of(path, encoding=encoding) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Lunedì è più caro.", "Alþingi er nýtt hús við höfnina.", "Où est-il ? § 3", "Søk på øya."],
+)
+def test_western_languages_are_not_taken_for_another_code_page(write, text):
+    assert text_of(write("a.txt", text.encode("cp1252"))) == text
 
 
 def test_damaged_utf8_is_not_taken_for_windows_1252(write):
@@ -59,6 +70,30 @@ def test_html_gives_what_a_browser_shows(write):
         <pre>a\n  b</pre>"""
     expected = "Shop\n\nReturns\n\nFish & chips, any day\nFree\n\nQX-1\t5\nQX-2\t6\n\na\n  b"
     assert text_of(write("a.html", page)) == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<table><tr><td><p>a</p><td>\n<p>1</p>\n<tr><td><td><p>b</p></table>c", "a\t1\nb\n\nc"),
+        ("<table><tr><td><p>One.</p><p>Two.</p></table>", "One.\n\nTwo."),
+        ("Lasts <del>12</del><ins>30</ins> months", "Lasts 30 months"),
+        ("10<sup>3</sup>, 1<sup>st</sup>, 2<sup></sup>5, H<sub>2</sub>O", "10^3, 1st, 25, H2O"),
+        ("re&shy;fund <ruby>返<rt>へん</rt></ruby>品", "refund 返品"),
+        ("<center>a</center><button>b</button><button>c</button>", "a\n\nb c"),
+        ("<h2>Why?</h2><div hidden>A folded answer.</div>", "Why?\n\nA folded answer."),
+    ],
+)
+def test_html_neither_glues_nor_scatters_words(write, page, expected):
+    assert text_of(write("a.html", page)) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [("gb2312", "gbk", "朱镕基"), ("Shift_JIS", "cp932", "①返品"), ("windows-874", "cp874", "รับ")],
+)
+def test_html_charsets_mean_what_they_do_in_a_browser(write, label, codec, text):
+    assert text_of(write("a.html", f'<meta charset="{label}">{text}'.encode(codec))) == text
 
 
 def test_html_may_declare_its_encoding_and_nest_deeply(write):
@@ -121,15 +156,23 @@ def test_unreadable_files_are_listed_and_the_rest_load(write, tmp_path):
     }
     for name, (content, _) in unreadable.items():
         write(name, content)
-    for name in ("z.rst", "é dir/b.TXT", "README", ".git/a.txt", ".a.txt", "~$a.docx"):
+    for name in ("z.rst", "é dir/b.TXT", "README", "MPL-2.0", ".git/a.txt", ".a.txt", "~$a.docx"):
         write(name, "Fine.")
     with pytest.warns(LoadingWarning) as caught:
         found = load_collection(tmp_path)
-    assert found.docs["doc_id"].tolist() == ["README", "z.rst", "é dir/b.TXT"]
+    assert found.docs["doc_id"].tolist() == ["MPL-2.0", "README", "z.rst", "é dir/b.TXT"]
     assert found.skipped.keys() == unreadable.keys()
     for name, (_, reason) in unreadable.items():
         assert reason in found.skipped[name]
         assert any(name in str(each.message) and reason in str(each.message) for each in caught)
+
+
+def test_a_beir_folders_queries_are_not_documents(write, tmp_path):
+    write("corpus.jsonl", '{"_id": "1", "text": "Owls hunt."}')
+    write("queries.jsonl", '{"_id": "1", "text": "Who hunts?"}')
+    write("qrels/.keep", "")
+    with pytest.warns(LoadingWarning, match="queries.jsonl: it holds a BEIR folder's questions"):
+        assert load_documents(tmp_path).values.tolist() == [["1", "Owls hunt."]]
 
 
 def test_ids_get_their_file_only_when_tables_clash(write, tmp_path):

@@ -116,6 +116,13 @@ def test_rows_of_one_question_are_joined_and_only_certain_places_are_kept(write)
     assert found["answers"].tolist() == [["all day"], ["cats"], ["cats"]]
 
 
+@pytest.mark.parametrize("rows", ["A?,a|b,two years", "A?,a,two years\nA?,b,", "A?,c,two years"])
+def test_an_answer_with_several_right_places_is_tied_to_none(write, rows):
+    docs = 'id,text\na,For two years.\nb,"Two\nyears."\nc,Two years; two years.\n'
+    table = write("q.csv", f"question,doc_id,answer\n{rows}\n")
+    assert load_labelled_set(write("d.csv", docs), table).questions["start"].isna().all()
+
+
 def test_a_folder_that_holds_its_questions(write, tmp_path):
     write("rules/a.txt", "Open all day.")
     write("questions.csv", "text,file\nWhen?,rules\\a.txt\n")
