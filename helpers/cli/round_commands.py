@@ -33,7 +33,7 @@ def start(args: Namespace) -> int:
         if started.written:
             _say(f"Put back: {', '.join(started.written)}.")
     else:
-        _say(f"The {state.name} round has started: {state.minutes:g} minutes, seed {state.seed}.")
+        _say(f"The {state.name} round has started: {state.minutes:g} min, seed {state.seed}.")
         if started.kept:
             _say(f"Already there, and kept as they are: {', '.join(started.kept)}.")
     _say(f"Stages: {'; '.join(stage.title for stage in plan.stages)}.\n")
@@ -104,7 +104,7 @@ def patch(args: Namespace) -> int:
     chosen = menu[args.number - 1]
     _say(f"{args.number}. {chosen.request}")
     if args.action == "reject":
-        state.record(Event(Kind.REJECTED, chosen.id))
+        patches.reject(state, chosen)
         _say("Rejected. No file was changed.")
         return 0
     offered = patches.offer(state, chosen)

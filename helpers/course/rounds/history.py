@@ -23,9 +23,11 @@ def stage_histories(state: RoundState) -> list[StageHistory]:
     histories = []
     unlocked_at: float | None = state.started
     reachable = True
-    for stage in load_plan(state.name).stages:
+    for number, stage in enumerate(load_plan(state.name).stages):
         passes, failures = state.of(Kind.PASSED, stage.id), state.of(Kind.FAILED, stage.id)
         runs = [event for event in state.events if event in passes or event in failures]
+        if number and _failed_untried(state, stage):
+            failures = failures[1:]
         passed_at = passes[0].at if passes else None
         seconds = None if unlocked_at is None else (passed_at or end_time(state)) - unlocked_at
         status: Literal["passed", "failing", "open", "locked"] = "open" if reachable else "locked"
@@ -46,6 +48,16 @@ def stage_histories(state: RoundState) -> list[StageHistory]:
     return histories
 
 
+def _failed_untried(state: RoundState, stage: Stage) -> bool:
+    """Whether the stage's first run was a failure that shows no attempt at it.
+
+    The submission that unlocks a stage runs it too, usually before the learner has begun on it.
+    """
+    judged = (Kind.PASSED, Kind.FAILED, Kind.MISTAKE)
+    kinds = [e.kind for e in state.events if e.kind in judged and e.subject == stage.id]
+    return kinds[:1] == [Kind.FAILED] and Kind.MISTAKE not in kinds[:2]
+
+
 def current_stage(state: RoundState) -> Stage | None:
     """The first stage that is not green."""
     return next((h.stage for h in stage_histories(state) if h.status != "passed"), None)
@@ -60,7 +72,9 @@ def end_time(state: RoundState) -> float:
 
 
 def is_over(state: RoundState) -> bool:
-    return bool(state.of(Kind.ANSWER)) or current_stage(state) is None
+    """Whether the learner has answered the closing question, or once had every stage green."""
+    last = load_plan(state.name).stages[-1]
+    return bool(state.of(Kind.ANSWER) or state.of(Kind.PASSED, last.id))
 
 
 def seconds_over(state: RoundState) -> float:

@@ -91,7 +91,7 @@ def _section(section: Section) -> str:
         )
     if section.columns:
         panels = "".join(
-            f"<div>{_element('h3', title)}{_element('p', text)}</div>"
+            f"<div>{_element('h3', title)}{_element('p', text, verbatim=True)}</div>"
             for title, text in section.columns
         )
         parts.append(f'<div class="columns">{panels}</div>')
@@ -105,6 +105,10 @@ def _cell(text: str) -> str:
     return _element("td", text, _CLASSES.get(text[:1], ""))
 
 
-def _element(tag: str, text: str, css_class: str = "") -> str:
+def _element(tag: str, text: str, css_class: str = "", *, verbatim: bool = False) -> str:
+    """Escaped text in a tag. Unless it is `verbatim`, backticks mark code."""
+    inside = html.escape(printable(text))
+    if not verbatim:
+        inside = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", inside)
     attribute = f' class="{css_class}"' if css_class else ""
-    return f"<{tag}{attribute}>{html.escape(printable(text))}</{tag}>"
+    return f"<{tag}{attribute}>{inside}</{tag}>"

@@ -49,6 +49,7 @@ def start_round(
         embedder = embedder or os.environ.get("EMBEDDER") or None
         check_parameters({"EMBEDDER": embedder or "minilm"})
         files, read_only = notebook_files(name, embedder), {}
+    _check_room([*(folder / path for path in files), states.state_path(folder)])
     written = [path for path, content in files.items() if write_new(folder / path, content)]
     kept = [path for path in files if path not in written]
 
@@ -57,6 +58,16 @@ def start_round(
     new = RoundState(folder, name, seed, minutes, assistant, states.clock(), read_only, [])
     resumed = not states.create_state(new)
     return Started(states.load_state(folder), resumed, written, kept)
+
+
+def _check_room(paths: list[Path]) -> None:
+    """Refuse before the first write, so that no half of a round is left behind."""
+    for path in paths:
+        if path.is_dir():
+            raise ValueError(f"{path} is a folder where the round needs a file; move it away")
+        for parent in path.parents:
+            if parent.is_file():
+                raise ValueError(f"{parent} is a file where the round needs a folder; move it away")
 
 
 def _check_options(name: str, minutes: float | None, assistant: str) -> None:

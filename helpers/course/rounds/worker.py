@@ -5,6 +5,7 @@ This protects against accidents only. The code runs with the learner's rights: i
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -145,7 +146,11 @@ class Worker:
     def _crash(self) -> str:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        return f"Python crashed or quit while running your code (code {self._process.returncode})."
+        code = self._process.returncode
+        how = f"exit code {code}"
+        with suppress(ValueError, TypeError):  # a signal that ends a process shows as its negative
+            how = signal.Signals(-code).name
+        return f"Python crashed or quit while running your code ({how})."
 
     def _find_family(self) -> None:
         """Note whatever the worker has started: it counts as the worker, and ends with it."""

@@ -160,6 +160,14 @@ def test_cells_that_fail_are_named_and_what_ran_before_still_counts(player):
     assert "Python crashed or quit" in player.said
 
 
+def test_a_notebook_can_import_a_module_beside_it_but_not_ask_for_input(player):
+    without_given_cells(player.start("retrieval"))
+    (player.folder / "mine.py").write_text(f"import re, numpy as np\n{EMBED}", encoding="utf-8")
+    player.add_cells("from mine import embed_documents", "input()")
+    assert player.run("submit") == 1
+    assert statuses(player)[0] == "passed" and "Nothing can be typed" in player.said
+
+
 def test_an_endless_cell_is_stopped(player, limit):
     limit(cell_seconds=0.2)
     player.start("rag")
@@ -185,6 +193,9 @@ def test_a_damaged_notebook_is_explained(player):
     (player.folder / "rag.ipynb").write_text("{", encoding="utf-8")
     assert player.run("submit") == 1
     assert "not a readable notebook" in player.said and player.run("report") == 0
+    (player.folder / "rag.ipynb").unlink()
+    assert player.run("submit") == 1
+    assert "rag.ipynb is missing. If you renamed it" in player.said
 
 
 def test_the_starting_notebook_is_valid_and_holds_the_worked_examples(player):
@@ -237,6 +248,7 @@ def test_answers_are_graded_by_the_stated_rules_alone(old, new, status):
         ("are the embeddings normalized?", "vectors"),
         ("Is it OK to split mid-sentence?", "windows"),
         ("what if nothing relevant comes back", "nothing"),
+        ("what if there's no good match?", "nothing"),
         ("How big is the context window of the prompt?", "prompt"),
         ("What format are citations in?", "citations"),
         ("Do we have ground truth?", "labels"),

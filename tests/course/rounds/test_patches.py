@@ -29,6 +29,20 @@ def test_reading_and_rejecting_change_nothing(shop):
     assert [event.kind for event in shop.state.events] == [Kind.READ, Kind.REJECTED]
 
 
+def test_a_patch_that_is_in_the_file_cannot_be_rejected(shop):
+    shop.accept("heap")
+    assert shop.patch("heap", "--reject") == 2
+    assert "does not undo it" in shop.said and not shop.state.of(Kind.REJECTED)
+    shop.accept("most-common")
+    assert shop.patch("heap", "--reject") == 0
+
+
+def test_a_missing_file_is_explained(shop):
+    (shop.folder / INDEXES).unlink()
+    assert shop.patch("heap") == 2
+    assert "puts the starter back" in shop.said
+
+
 def test_any_patch_follows_any_other_and_changes_only_its_own_definitions(shop):
     state = shop.state
     for first, second in permutations(BY_ID.values(), 2):
@@ -98,6 +112,35 @@ def test_trying_runs_the_folders_tests_on_a_copy(shop, monkeypatch):
     )
     assert shop.patch("tokenizer", "--try") == 1
     assert "test_accents" in shop.said and shop.read(INDEXES) == before
+
+
+OWN_TESTS = """
+import unittest
+
+class Mine(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): cls.shared = 1
+    def test_shared(self): self.assertEqual(self.shared, 1)
+    @unittest.expectedFailure
+    def test_known(self): self.fail()
+    @unittest.skip("later")
+    def test_skipped(self): self.fail()
+    def test_parts(self):
+        with self.subTest(): self.fail("a part fails")
+
+class Unready(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise KeyError("no set-up")
+    def test_unready(self): pass
+"""
+
+
+def test_trying_runs_a_learners_tests_as_unittest_does(shop, monkeypatch):
+    monkeypatch.setattr(patches, "TEST_PACKAGES", ("tests",))
+    (shop.folder / "tests/test_mine.py").write_text(OWN_TESTS, encoding="utf-8")
+    assert shop.patch("heap", "--try") == 1
+    assert re.findall(r"✗ \S+\.(\w+)", shop.said) == ["test_parts", "test_unready"]
+    assert "a part fails" in shop.said and "KeyError: 'no set-up'" in shop.said
 
 
 @pytest.mark.parametrize("options", [[0], [13], ["--accept"]])

@@ -26,11 +26,40 @@ def test_time_and_attempts_go_by_stage_and_the_clock_stops_at_green(shop, clock)
         clock.now += 60 * minutes
         submitted(shop, passes)
     histories = history.stage_histories(shop.state)
-    assert [(h.seconds / 60, h.attempts) for h in histories] == [(2, 1), (15, 3), (33, 2), (0, 1)]
+    assert [(h.seconds / 60, h.attempts) for h in histories] == [(2, 1), (15, 2), (33, 1), (0, 1)]
     assert shop.run("report") == 0
     assert "4 of 4 stages green. 50 min 00 s used of 45 min: 5 min 00 s over" in shop.said
-    assert "Recommend budget ✓ passed 15 min 00 s 3" in shop.said
-    assert "06_catalog_indexing: “Recommend budget” took 3 attempts" in shop.said
+    assert "Recommend budget ✓ passed 15 min 00 s 2" in shop.said
+    assert "06_catalog_indexing: “Recommend budget” took 2 attempts" in shop.said
+
+
+def test_passing_the_stages_one_submission_each_leaves_nothing_to_revisit(shop):
+    submitted(shop, 1)
+    second = history.stage_histories(shop.state)[1]
+    assert (second.status, second.attempts) == ("failing", 0)
+    for passes in (2, 3, 4):
+        submitted(shop, passes)
+    assert [h.attempts for h in history.stage_histories(shop.state)] == [1, 1, 1, 1]
+    shop.run("report")
+    assert "None: every stage passed first time" in shop.said and "trouble" not in shop.said
+
+
+def test_a_known_mistake_makes_an_attempt_of_the_run_that_unlocked_its_stage(shop):
+    submitted(shop, 1, mistake="Test `is None` on <price>.")
+    second = history.stage_histories(shop.state)[1]
+    assert (second.status, second.attempts) == ("failing", 1)
+    shop.run("answer", "my `own` words")
+    shop.run("report")
+    assert "Test <code>is None</code> on &lt;price&gt;." in shop.read("report.html")
+    assert "my `own` words" in shop.read("report.html")
+
+
+def test_a_round_that_was_once_green_stays_over(shop):
+    shop.accept("heap")
+    submitted(shop, 4)
+    submitted(shop, 0)
+    shop.run("report")
+    assert "accepted unread ✓ right" in shop.said
 
 
 def test_running_over_is_not_punished(shop, clock):
@@ -59,6 +88,7 @@ def test_the_closing_question_follows_what_happened(shop):
     def question():
         return closing_question(shop.state).subject
 
+    submitted(shop, 2)
     submitted(shop, 2)
     assert "most trouble with “Search budget”" in question()
     submitted(shop, 0, mistake="Ties come out backwards.")

@@ -1,4 +1,4 @@
-"""The shop as a learner runs it, with no installed packages. SHOP_PYTHON names another Python."""
+"""The shop as a learner runs it, with no installed packages. PYTHON39 names a Python 3.9."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import pytest
 
 from helpers.course.rounds.catalog.patches import all_patches
 
-PYTHON = [os.environ.get("SHOP_PYTHON", sys.executable), "-S", "-E", "-B"]
+PYTHON = [os.environ.get("PYTHON39") or sys.executable, "-S", "-E", "-B"]
 
 
 def python(shop, *arguments):

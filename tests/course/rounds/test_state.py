@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from helpers.course.rounds.catalog.shop import edited_read_only_files
 from helpers.course.rounds.state import Event, Kind, load_state, state_path
 
 
@@ -73,6 +74,24 @@ def test_a_newer_or_damaged_state_is_reported_and_kept(shop, change, said):
         assert shop.run(command) == 2
         assert said in shop.said
     assert path.read_text(encoding="utf-8") == content
+
+
+@pytest.mark.parametrize("in_the_way", ["search", ".round", "tests/test_search.py/notes"])
+def test_something_in_the_way_is_named_before_anything_is_written(player, in_the_way):
+    path = player.folder / in_the_way
+    path.parent.mkdir(parents=True)
+    path.touch()
+    assert player.run("start catalog") == 2
+    assert "move it away" in player.said
+    assert [found for found in player.folder.rglob("*") if found.is_file()] == [path]
+
+
+def test_a_read_only_file_put_back_after_an_upgrade_counts_as_unchanged(shop):
+    state = shop.state
+    state.read_only["api/app.py"] = "the fingerprint of an earlier edition"
+    assert edited_read_only_files(state) == []
+    shop.edit("api/app.py", "import json", "import json  # mine")
+    assert edited_read_only_files(state) == ["api/app.py"]
 
 
 def test_two_commands_at_once_lose_no_event(shop):

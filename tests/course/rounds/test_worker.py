@@ -1,3 +1,5 @@
+import os
+
 import psutil
 import pytest
 
@@ -35,6 +37,17 @@ def test_a_wait_and_a_loop_inside_c_are_stopped(worker, code):
     worker.allow(0.2)
     with pytest.raises(WorkerStoppedError, match=r"timed out after 0\.2 s"):
         worker.call("run", code=code)
+
+
+def test_an_exit_gives_its_code(worker):
+    with pytest.raises(WorkerStoppedError, match=r"\(exit code 3\)"):
+        worker.call("run", code="os._exit(3)")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends no process by a signal")
+def test_a_crash_names_its_signal(worker):
+    with pytest.raises(WorkerStoppedError, match="SIGTERM"):
+        worker.call("run", code="os.kill(os.getpid(), 15)")
 
 
 def test_what_the_worker_started_ends_with_it(worker):

@@ -25,6 +25,21 @@ class WrongResultError(Exception):
     """Its message is already written for the learner."""
 
 
+class _Result(unittest.TestResult):
+    """Keeps the first exception itself, where unittest keeps only its text."""
+
+    raised: BaseException | None = None
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.raised = self.raised or err[1]
+
+    addFailure = addError
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err is not None:
+            self.addError(test, err)
+
+
 def explain(error: BaseException) -> str:
     if isinstance(error, WrongResultError):
         return str(error)
@@ -103,12 +118,14 @@ def find_tests(package: str) -> list[str]:
 
 
 def run_test(name: str) -> None:
-    try:
-        _tests[name].debug()
-    except unittest.SkipTest:
-        return
-    except AssertionError as error:
-        raise WrongResultError(str(error).partition("\n")[0][:300]) from error
+    result = _Result()
+    unittest.TestSuite([_tests[name]]).run(result)  # only a suite runs setUpClass and setUpModule
+    if result.unexpectedSuccesses:
+        raise WrongResultError("It is marked as an expected failure, but it passes.")
+    if isinstance(result.raised, AssertionError):
+        raise WrongResultError(str(result.raised).partition("\n")[0][:300])
+    if result.raised is not None:
+        raise result.raised
 
 
 def _flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:

@@ -41,7 +41,7 @@ def _judge_stage(state: RoundState, stage: str, limits: Limits) -> Iterator[Chec
         yield _read_only_check(state)
     syntax = _syntax_problem(files)
     if syntax:
-        yield Check("the two files are Python 3.9", False, syntax)
+        yield Check("the two files can be read as Python 3.9", False, syntax)
         return
     seed = state.seed + 1  # the public tests use 0
     with shop.shop_worker(files, limits) as worker:
@@ -73,7 +73,7 @@ def _read_only_check(state: RoundState) -> Check:
 def _syntax_problem(files: dict[str, bytes]) -> str | None:
     for name in shop.EDITABLE:
         if name not in files:
-            return f"{name} is missing. `workbook round start catalog DIR` puts the starter back."
+            return shop.missing_file_advice(name)
         try:
             ast.parse(files[name], feature_version=(3, 9))
         except SyntaxError as error:

@@ -6,6 +6,7 @@ A patch replaces whole definitions by name, so patches can be taken in any order
 import difflib
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import count
@@ -81,6 +82,8 @@ def menu(state: RoundState) -> list[Patch]:
 
 
 def offer(state: RoundState, patch: Patch) -> Offer:
+    if not (state.folder / patch.file).is_file():
+        raise ValueError(shop.missing_file_advice(patch.file))
     before = (state.folder / patch.file).read_bytes()
     try:
         source = before.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
@@ -152,9 +155,25 @@ def accept_offer(state: RoundState, offered: Offer, *, replace_edits: bool = Fal
             f"this diff would replace your own edits to {' and '.join(offered.edited)}, so nothing "
             "was changed; make the change by hand, or add --replace-edits (a backup is kept)"
         )
-    folder = state.folder / ".round" / "backups"
-    paths = (folder / f"{number:03}-{Path(patch.file).name}" for number in count(1))
+    paths = (_backups(state) / f"{number:03}-{Path(patch.file).name}" for number in count(1))
     backup = next(path for path in paths if write_new(path, offered.before))
     write_atomically((state.folder / patch.file).resolve(), offered.after)
     state.record(Event(Kind.ACCEPTED, patch.id))
     return backup
+
+
+def reject(state: RoundState, patch: Patch) -> None:
+    """Record the decision, unless the patch is in the file: rejecting would not take it out."""
+    applied = False
+    with suppress(ValueError):  # a file that the patch does not fit does not have it
+        applied = not offer(state, patch).diff
+    if applied:
+        raise ValueError(
+            f"{patch.file} already has this patch, and rejecting does not undo it; "
+            f"edit the file, or copy an earlier one back from {_backups(state)}"
+        )
+    state.record(Event(Kind.REJECTED, patch.id))
+
+
+def _backups(state: RoundState) -> Path:
+    return state.folder / ".round" / "backups"

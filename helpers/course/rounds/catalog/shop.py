@@ -46,11 +46,17 @@ def read_only_fingerprints() -> dict[str, str]:
 def edited_read_only_files(state: RoundState) -> list[str]:
     """The given files that are changed or gone."""
     paths = {name: state.folder / name for name in state.read_only}
+    current = read_only_fingerprints()  # what `start` puts back, if the course has been upgraded
     return [
         name
         for name, path in paths.items()
-        if not path.is_file() or _fingerprint(path.read_bytes()) != state.read_only[name]
+        if not path.is_file()
+        or _fingerprint(path.read_bytes()) not in (state.read_only[name], current.get(name))
     ]
+
+
+def missing_file_advice(name: str) -> str:
+    return f"{name} is missing. `workbook round start catalog DIR` puts the starter back."
 
 
 def learner_files(folder: Path) -> dict[str, bytes]:

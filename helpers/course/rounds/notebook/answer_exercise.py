@@ -189,7 +189,7 @@ def _random(rng: np.random.Generator) -> Arguments:
 
 _SLIPS = {
     "no threshold": "Weak chunks are used as sources. Keep only those that reach min_score.",
-    "strict": "A score of exactly min_score is turned away. It passes.",
+    "strict": "A score of exactly min_score is turned away, but it should pass.",
     "no fallback": "With no source the model is asked all the same, and can only make it up.",
     "no labels": "The model cannot cite what has no name. Label each source with its chunk id.",
     "no budget": "The budget covers the whole prompt: instructions, labels and question too.",

@@ -1,5 +1,6 @@
 """What the worker runs for a notebook: its cells in one shell, then the course's checker."""
 
+import sys
 import traceback
 from typing import Any
 
@@ -20,6 +21,7 @@ class _Shell(InteractiveShell):
 
 
 _shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
+sys.path.append("")  # as in Jupyter, a notebook can import the modules beside it
 
 
 def explain(error: BaseException) -> str:
@@ -28,6 +30,8 @@ def explain(error: BaseException) -> str:
             f"{type(error).__name__}: {error.msg}\nline {error.lineno}: {error.text or ''}".strip()
         )
     summary = f"{type(error).__name__}: {str(error)[:500]}"
+    if isinstance(error, EOFError) and "reading a line" in summary:
+        summary += ". Nothing can be typed during a submission: remove the call of input()"
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename.startswith("<ipython-input")]
     if not own:
@@ -43,7 +47,7 @@ def run_cell(source: str) -> None:
 def grade(name: str, lesson: str, seed: int) -> dict[str, Any]:
     """The fields of a `Check` on the notebook's function of that name."""
     if name not in _shell.user_ns:
-        return {"passed": False, "message": f"The saved notebook does not define {name}."}
+        return {"passed": False, "message": f"Running the saved notebook does not define {name}."}
     result = grade_exercise(round_exercise(name, lesson), _shell.user_ns[name], seed)
     if result.used_reference:
         return {"passed": False, "message": "That is the reference. Write the steps yourself."}

@@ -26,7 +26,13 @@ def judge(state: RoundState, limits: Limits) -> Iterator[Judge]:
     try:
         cells = read_cells(state)
     except (ValueError, OSError) as error:
-        unreadable = Check(f"{plan.work_file} can be read", False, str(error))
+        problem = str(error)
+        if isinstance(error, FileNotFoundError):
+            problem = (
+                f"{plan.work_file} is missing. If you renamed it, give it that name again; "
+                f"`workbook round start {state.name} DIR` writes a new one."
+            )
+        unreadable = Check(f"{plan.work_file} can be read", False, problem)
         yield lambda stage: iter([unreadable])
         return
 
