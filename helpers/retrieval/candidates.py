@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.lexical import BM25Index
-from helpers.lexical.tokens import code_spellings, whole_codes
+from helpers.lexical.tokens import code_spellings, tokenize, whole_codes
 from helpers.retrieval.fusion import FUSIONS, Evidence
 from helpers.retrieval.index import VectorIndex
 
@@ -82,6 +82,12 @@ class CandidateSearch:
         codes = {code for code in whole_codes(question) if 0 < frequency(code) <= most}
         found = [bool(codes and codes & code_spellings(text)) for text in texts]
         return np.array(found, dtype=bool)
+
+    def has_every_term(self, question: str, texts: list[str]) -> np.ndarray:
+        """Which of `texts` hold all of `question`'s terms. One term alone proves too little."""
+        terms = set(tokenize(question))
+        applies = self._search != "dense" and len(terms) > 1
+        return np.array([applies and terms.issubset(tokenize(text)) for text in texts], dtype=bool)
 
     def _dense(self, vector: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> Candidates:
         if self._index is self._exact:

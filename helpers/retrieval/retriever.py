@@ -97,9 +97,11 @@ class Retriever:
         """The rows of `retrieve` whose `similarity` is at least `min_score`.
 
         `None` takes the embedder's own `min_score`; if it has none, any similarity above 0 passes.
-        Under keyword and hybrid search, so does a chunk with a rare code that the question names.
+        Under keyword and hybrid search, so does a chunk with a rare code that the question names,
+        and, unless you give a `min_score`, one that holds every term of the question.
         """
-        if min_score is None:
+        by_default = min_score is None
+        if by_default:
             min_score = getattr(self.embed, "min_score", None)
         if min_score is not None and math.isnan(_number(min_score, "min_score", 0.3)):
             raise ValueError("min_score is NaN; pass a number, or None for the embedder's default")
@@ -109,6 +111,8 @@ class Retriever:
         if len(hits):
             texts = column_texts(hits["text"], "chunks['text']")
             passes |= self._search.has_rare_code(question, texts)
+            if by_default:  # a chunk on several topics has a low cosine with each of them
+                passes |= self._search.has_every_term(question, texts)
         return hits[passes].reset_index(drop=True)
 
     def _find(self, questions: Iterable[str], k: int, cap: int | None) -> Iterator[Candidates]:

@@ -118,6 +118,20 @@ def test_only_an_exact_code_passes_a_low_cosine(question):
     assert Retriever(table(TEXTS), embed, search="hybrid").passing(question, min_score=0.9).empty
 
 
+def test_every_term_of_the_question_passes_the_default_threshold():
+    def unrelated(texts):
+        return np.array([[1.0, 0] if text.endswith("?") else [0.1, 1] for text in texts])
+
+    unrelated.min_score = 0.3
+    chunks = table(["Rent is due monthly. The landlord pays for repairs.", "No pets. Repair it."])
+    hybrid = Retriever(chunks, unrelated, search="hybrid")
+    assert ids(hybrid.passing("Who pays for repairs?")) == ["c0"]
+    assert hybrid.passing("Who pays for repairs?", min_score=0.3).empty
+    assert hybrid.passing("Who pays for parking?").empty
+    assert hybrid.passing("What is a repair?").empty
+    assert Retriever(chunks, unrelated).passing("Who pays for repairs?").empty
+
+
 def test_a_code_that_is_everywhere_does_not():
     chunks = table([f"Form AB-1234, page {page}" for page in range(40)])
     assert Retriever(chunks, embed, search="hybrid").passing("AB-1234", min_score=0.5).empty
