@@ -1,1 +1,1 @@
-"""One module a lesson, each exporting `EXERCISES`."""
+"""One package a lesson, each exporting `EXERCISES`."""

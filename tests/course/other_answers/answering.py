@@ -30,7 +30,9 @@ def passing_chunks(hits, min_score):
 
 
 def parse_citations(text, known_ids):
-    text = "".join(text.replace("```", "`").split("`")[::2]).translate({0xFF3B: "[", 0xFF3D: "]"})
+    for mark in ("```", "`"):
+        text = "".join(text.split(mark)[::2])
+    text = text.translate({0xFF3B: "[", 0xFF3D: "]"})
     hidden = {f"@{n}@": known for n, known in enumerate(known_ids)}
     for stand_in, known in hidden.items():
         text = re.sub(rf"([\[,;] *){re.escape(known)}(?= *[\],;])", rf"\1{stand_in}", text)

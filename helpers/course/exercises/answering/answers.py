@@ -99,7 +99,9 @@ def _examine(answer: Function, *args: Any) -> Verdict | None:
     try:
         result = answer(*args)
     except ValueError:
-        if passing.empty or generate.prompts or fits(1):
+        if passing.empty or generate.prompts:
+            raise
+        if len(passing["text"].iloc[0]) <= max_chars and fits(1):
             raise
         return Verdict("ValueError", None)
     got = _fields(result)
@@ -166,19 +168,20 @@ def _answer_with(
     if chunks.empty:
         if fault == "calls anyway":
             generate(question)
-        return Answer(DECLINE, "no_source", chunks, [], "")
-    budget = UNLIMITED if fault == "no budget" else max_chars
+        return Answer(DECLINE, "no_source", pd.DataFrame() if fault == "bare" else chunks, [], "")
+    budget = {"no budget": UNLIMITED, "fixed budget": 4000}.get(fault, max_chars)
     prompt, shown = answering.build_prompt(question, chunks, budget)
     reply = generate(prompt)
-    known = hits["chunk_id"] if fault == "all retrieved" else shown
+    known = {"all retrieved": hits["chunk_id"], "all passing": chunks["chunk_id"]}.get(fault, shown)
     valid, invalid = answering.parse_citations(reply, known)
     cited = {
         "rank order": hits[hits["chunk_id"].isin(valid)],
         "all shown": chunks.head(len(shown)),
+        "ids as index": hits.set_index("chunk_id").loc[valid],
     }.get(fault, hits.set_index("chunk_id").loc[valid].reset_index())
     if valid or (invalid and fault == "any citation"):
         return Answer(reply, "answered", cited, invalid, prompt)
-    declined = DECLINE in reply and fault != "never declined"
+    declined = {"never declined": False, "exact": reply == DECLINE}.get(fault, DECLINE in reply)
     return Answer(reply, "declined" if declined else "uncited", cited, invalid, prompt)
 
 
@@ -208,6 +211,14 @@ _EXPLANATIONS = {
     "without sources, all that it can do is make something up.",
     "k": "`k` does not reach the retriever. Call `retriever.retrieve(question, k)`.",
     "no budget": "`max_chars` does not reach the prompt.",
+    "fixed budget": "The budget is always 4,000. Pass `max_chars` on to `build_prompt`.",
+    "all passing": "A chunk that the budget dropped counts as citable. The known ids are those "
+    "that `build_prompt` returns.",
+    "bare": "An empty `pd.DataFrame()` has no columns. The hits that passed are empty too, and "
+    "have them.",
+    "ids as index": "`chunk_id` has become the index. Make it a column again with `reset_index`.",
+    "exact": "A refusal with anything around it is missed. Ask whether the reply contains "
+    "`DECLINE`, not whether it equals it.",
     "all retrieved": "Citations are checked against all that was retrieved. A chunk that the "
     "threshold or the budget dropped was never seen: use only the ids that were in the prompt.",
     "rank order": "`citations` is in retrieval order, as `isin` leaves it. Order it by first "

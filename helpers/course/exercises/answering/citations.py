@@ -37,6 +37,17 @@ def _every_remark(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]
     return valid, [name.removesuffix("#?") for name in invalid]
 
 
+def _any_hash_sign(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]]:
+    marked = re.sub(r"\[([^\[\]]*#)\]", r"[\1#00]", text)
+    valid, invalid = _parse(marked, known_ids)
+    return valid, [name.removesuffix("#00") for name in invalid]
+
+
+def _no_spaces(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]]:
+    valid, invalid = _parse(text, known_ids)
+    return valid, [name for name in invalid if " " not in name]
+
+
 def _splits_first(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]]:
     # Commas inside ids become brackets that end one citation and start the next.
     for id_ in known_ids:
@@ -47,6 +58,12 @@ def _splits_first(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]
 def _no_inner_brackets(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]]:
     holding = "|".join(re.escape(id_) for id_ in known_ids if "[" in id_) or "(?!)"
     return _parse(re.sub(rf"\[[^\[\]]*(?:{holding})[^\[\]]*\]", "", text), known_ids)
+
+
+def _matches_a_start(text: str, known_ids: list[str]) -> tuple[list[Any], list[str]]:
+    for id_ in known_ids:
+        text = re.sub(rf"(?<![^\[,; ]){re.escape(id_)}(?=\d)", f"{id_}, ", text)
+    return _parse(text, known_ids)
 
 
 def _random_reply(rng: np.random.Generator) -> Arguments:
@@ -81,10 +98,14 @@ PARSE_CITATIONS = Exercise(
         _case("made-up ids", "[z#9, a#0] [c#12]", ["a#0"], ["z#9", "c#12"]),
         _case("an id inside a longer one", "[a#10] [data#0]", [], ["a#10", "data#0"]),
         _case("bare numbers", "Free [2], and fast [1, 13].", [], ["2", "1", "13"]),
+        _case("a remark that starts with a number", "Free [30 days] [a#0]", ["a#0"], []),
+        _case("a remark with a hash sign", "Written in [C#] [a#0]", ["a#0"], []),
+        _case("a made-up id with a space", "[lost notes.txt#4]", [], ["lost notes.txt#4"]),
         _case("remarks", "Teh [sic] end [a#0] [emphasis added]", ["a#0"], []),
         _case("links", "[a#0](http://x.org) [2](x.md) [b#1] (an aside)", ["b#1"], []),
         _case("code", "Run `x[0]` [a#1] and `[a#0]`.", ["a#1"], []),
         _case("a code block", "Run:\n```\nx[0]\n[a#0]\n```\nDone [b#1].", ["b#1"], []),
+        _case("backticks in a code block", "```\nx = `[a#0]` + 1\n```\nDone [b#1].", ["b#1"], []),
         _case("an id with a space", "[my notes.md#0, a#0]", [_FILES[0], "a#0"], []),
         _case("an id with a comma", "[a#0, Lee, Jo.pdf#2]", ["a#0", _FILES[1]], []),
         _case("an id with brackets", "[plan [v2].txt#1; a#0]", [_FILES[2], "a#0"], []),
@@ -98,7 +119,8 @@ PARSE_CITATIONS = Exercise(
         "full-width brackets for plain ones); then find the brackets; then sort what is in them.",
         "Splitting at commas breaks an id that holds one. But you know the ids: build a pattern "
         "for one item that tries each known id (through `re.escape`) first, and only then any run "
-        "of characters that are not brackets or separators.",
+        "of characters that are not brackets or separators. Demand a separator or `]` after the "
+        "item, or `a#1` will match the start of `a#10`.",
         "A citation is `[`, any number of items that each end in a separator, one last item, and "
         r"`]`. After it, `(?!\()` rules out links. Search inside each match with the same item "
         "pattern. `dict.fromkeys` drops repeats and keeps the order.",
@@ -130,6 +152,16 @@ PARSE_CITATIONS = Exercise(
             "it ends in `#` and digits, or is a bare number.",
         ),
         Mistake(
+            _any_hash_sign,
+            "Any item with a `#` is reported as a made-up id. It must end in `#` and digits.",
+        ),
+        Mistake(_no_spaces, "A made-up id with a space is missed. Anything may precede the `#`."),
+        Mistake(
+            lambda text, known_ids: _parse(re.sub("`[^`]*`", " ", text), known_ids),
+            "Single backticks inside a block of code end it early. Remove what lies between "
+            "triple backticks first, then what lies between single ones.",
+        ),
+        Mistake(
             lambda text, known_ids: _parse(text.replace("](", "] ("), known_ids),
             "A Markdown link is read as a citation. Skip brackets that `(` follows directly.",
         ),
@@ -148,6 +180,24 @@ PARSE_CITATIONS = Exercise(
         Mistake(
             _no_inner_brackets,
             "An id with brackets in it is lost. Try the known ids before you look for `]`.",
+        ),
+        Mistake(
+            _matches_a_start,
+            "A known id matches the start of a longer one, as `a#1` does in `a#10`. It counts "
+            "only if a separator or `]` comes next.",
+        ),
+        Mistake(
+            lambda text, known_ids: (
+                sorted(_parse(text, known_ids)[0]),
+                _parse(text, known_ids)[1],
+            ),
+            "The valid ids come out sorted. Keep the order of first mention, as `dict.fromkeys` "
+            "does.",
+        ),
+        Mistake(
+            lambda text, known_ids: _parse(re.sub("`.*`", " ", text, flags=re.DOTALL), known_ids),
+            "All from the first backtick to the last is taken for code. `.*` runs as far as it "
+            "can: stop at the next backtick.",
         ),
     ],
 )

@@ -1,5 +1,6 @@
 """The budgeted prompt, graded by its properties and never by its wording."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,10 @@ from helpers.course.exercises.answering import properties
 from helpers.course.exercises.answering.properties import QUESTIONS, Verdict, sample_chunks
 
 
+def _is_pair(result: Any) -> bool:
+    return isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], str)
+
+
 def _examine(answer: Function, question: str, chunks: pd.DataFrame, max_chars: int) -> Any:
     def length_with(count: int) -> int:
         return len(answer(question, chunks.head(count), properties.UNLIMITED)[0])
@@ -20,12 +25,14 @@ def _examine(answer: Function, question: str, chunks: pd.DataFrame, max_chars: i
     try:
         result = answer(question, chunks, max_chars)
     except ValueError:
-        if length_with(1) <= max_chars:
-            raise
-        return Verdict("ValueError", None)
+        result = answer(question, chunks.head(1), properties.UNLIMITED)
+        if _is_pair(result):
+            if len(result[0]) <= max_chars:
+                raise
+            return Verdict("ValueError", None)
     if result is None:
         return None
-    if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], str)):
+    if not _is_pair(result):
         return Verdict(result, "the result should be a pair: the prompt, and a list of ids")
 
     prompt, ids = result
@@ -71,8 +78,16 @@ def _forgery_problem(answer: Function, question: str, chunks: pd.DataFrame) -> s
     if len(chunks) > 1:
         real = prompt_for(question, one, two)
         separator = between(real, one, two)
-        if real in (prompt_for(question, a + separator + b) for a, b in ((one, two), (two, one))):
+        # One pass of `replace("\n\n", "\n")` turns doubled line breaks back into the separator.
+        copies = (separator, re.sub(r"\n+", r"\g<0>\g<0>", separator))
+        forgeries = (copy.join(pair) for copy in copies for pair in ((one, two), (two, one)))
+        if real in (prompt_for(question, forgery) for forgery in forgeries):
             return "a chunk whose text copies your separators passes for two sources"
+        asked = f"Beta{separator}Gamma"
+        forged = prompt_for(asked, one, two)
+        # A separator that changes with each prompt can't be copied, so the text may stay raw.
+        if asked in forged and between(forged, one, two) == separator:
+            return "a question that copies your separators adds a source of its own"
     separator = between(prompt_for(two, one), one, two)
     longer = f"{one}{separator}{one}"
     if prompt_for(longer, one) == prompt_for(one, longer):
@@ -86,7 +101,7 @@ def _prompt_with(
     """A right answer but for `fault`."""
     clean = str if fault == "raw text" else lambda text: " ".join(text.split())
     head = "Cite the sources." if fault == "no way out" else f"Cite, or say: {answering.DECLINE}"
-    tail = f"\nQuestion: {clean(question)}"
+    tail = f"\nQuestion: {question if fault == 'raw question' else clean(question)}"
     room = max_chars - (0 if fault == "sources only" else len(head + tail)) - (fault == "strict")
     lines = ""
     ids: list[Any] = []
@@ -120,8 +135,9 @@ _EXPLANATIONS = {
     "no way out": "The model has no way out. Put `DECLINE` in the instructions, word for word.",
     "empty": "A prompt without sources invites a made-up answer. Raise ValueError instead.",
     "strict": "The limit is inclusive: a prompt of exactly `max_chars` fits.",
-    "raw text": "Text goes in raw, so a document can forge your labels. Escape it, or take out "
-    "the line breaks that your layout relies on.",
+    "raw text": "A chunk's text can still hold your separators, so a document can forge a source. "
+    "`html.escape` disarms tags but not line breaks: if your layout is lines, take those out.",
+    "raw question": "The chunks are made harmless, but the question is not. Clean it the same way.",
 }
 
 BUILD_PROMPT = Exercise(

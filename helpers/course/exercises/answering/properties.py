@@ -20,6 +20,7 @@ _OPENINGS = (
     "Filters last one season",
 )
 _IDS = ("kettle#2", "refunds#0", "desk#4", "parcels#1", "filters#3")
+_NO_CHUNK = "the prompt holds no chunk; if not even one fits, raise ValueError"
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def prompt_problem(
     """What is wrong with `prompt` as one for the best few of `chunks`."""
     if len(prompt) > max_chars:
         return "the prompt is longer than `max_chars`"
+    if not prompt:
+        return _NO_CHUNK
     if question not in prompt:
         return "the question is not in the prompt"
     if decline not in prompt:
@@ -62,7 +65,7 @@ def prompt_problem(
         return "the prompt holds part of a chunk, but chunks go in whole or not at all"
     count = shown_count(prompt, chunks)
     if not count:
-        return "the prompt holds no chunk; if not even one fits, raise ValueError"
+        return _NO_CHUNK
     if not all(text in prompt for text in texts[:count]):
         return "a chunk is in the prompt although a better one was left out"
     if not all(chunk_id in prompt for chunk_id in ids[:count]):

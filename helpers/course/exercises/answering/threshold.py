@@ -75,8 +75,17 @@ PASSING_CHUNKS = Exercise(
             "The threshold is applied to `score`, which may be on any scale. Use `similarity`.",
         ),
         Mistake(
+            lambda hits, min_score: _passing_chunks(hits, min_score) if len(hits) else hits[[]],
+            "With no hits a list is empty, and `hits[[]]` selects no columns. Compare the column "
+            "itself, to get a mask.",
+        ),
+        Mistake(
             _all_or_nothing,
             "One good chunk lets all the weak ones in. Test each row by itself.",
+        ),
+        Mistake(
+            lambda hits, min_score: hits if min_score is None else _passing_chunks(hits, min_score),
+            "With `None` every row passes. A similarity must still be above 0.",
         ),
     ],
 )

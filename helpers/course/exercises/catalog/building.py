@@ -1,7 +1,7 @@
 """The two parts under a search: posting lists, and a price range as a range of positions."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def token_postings(products: list[Product]) -> dict[str, list[int]]:
     return _as_lists(sorted(product_tokens(product)) for product in products)
 
 
-def price_window(prices: list[float], min_price: Bound, max_price: Bound) -> tuple[int, int]:
+def price_window(prices: Sequence[float], min_price: Bound, max_price: Bound) -> tuple[int, int]:
     start = 0 if min_price is None else bisect_left(prices, min_price)
     return start, len(prices) if max_price is None else bisect_right(prices, max_price)
 
@@ -86,6 +86,14 @@ TOKEN_POSTINGS = Exercise(
             _postings_of(lambda p: set(f"{p.name} {p.description}".lower().split())),
             "`split` leaves punctuation on the words. Use `tokenize`, as the query will.",
         ),
+        Mistake(
+            lambda products: {
+                token: [products[position].id for position in positions]
+                for token, positions in token_postings(products).items()
+            },
+            "The lists hold ids. They should hold positions, since it is those that follow the "
+            "price.",
+        ),
     ),
     off_limits=(build_postings,),
 )
@@ -132,6 +140,14 @@ PRICE_WINDOW = Exercise(
         Mistake(
             lambda prices, low, high: price_window(prices, low, high or None),
             "`max_price=0` is treated as no limit, because 0 is false. Test with `is None`.",
+        ),
+        Mistake(
+            lambda prices, low, high: (
+                price_window(prices, low, high)[0],
+                price_window(prices, low, high)[1] - (high is None),
+            ),
+            "Without a `max_price` the last product is left out. As in a slice, `stop` lies one "
+            "past it.",
         ),
     ),
 )

@@ -63,7 +63,8 @@ RANK_BY_LIFT = Exercise(
         "For each partner, work out how many shared orders chance alone would give.",
         "The partner is in `times_ordered[other] / total` of all orders. By chance it would be in "
         "that share of the product's orders too.",
-        "Divide `together` by that number, skip counts below `min_together`, and sort by `-lift`.",
+        "Divide the partner's count by that number. Skip counts below `min_together`, and sort by "
+        "`-lift`.",
     ),
     mistakes=(
         Mistake(
@@ -80,6 +81,13 @@ RANK_BY_LIFT = Exercise(
                 id_, partners, times, total, least + 1
             ),
             "A partner with exactly `min_together` shared orders is dropped. It stays.",
+        ),
+        Mistake(
+            lambda id_, partners, times, *rest: rank_by_lift(
+                id_, partners, times | {id_: 1}, *rest
+            ),
+            "The count is divided by the partner's share of all orders. Chance gives that share "
+            "of the product's own orders: multiply by their number first.",
         ),
     ),
 )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Set
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -35,16 +36,20 @@ def orders_by_product(orders: list[Order]) -> dict[str, list[set[str]]]:
 def _compare_baskets(got: Any, expected: Any, args: Arguments) -> str | None:
     if problem := difference(got, expected):
         return problem
-    if all(isinstance(basket, Set) for baskets in got.values() for basket in baskets):
-        return None
-    return "the right ids are there, but each order should be a set of them"
+    baskets = list(chain.from_iterable(got.values()))
+    if not all(isinstance(basket, Set) for basket in baskets):
+        return "the right ids are there, but each order should be a set of them"
+    if len({id(basket) for basket in baskets}) > len(args[0]):
+        return "the sets are right, but there are more of them than orders: each list has a copy"
+    return None
 
 
 def _files_repeats(orders: list[Order]) -> dict[str, list[set[str]]]:
     orders_of: dict[str, list[set[str]]] = {}
     for order in orders:
+        basket = set(order.product_ids)
         for id_ in order.product_ids:
-            orders_of.setdefault(id_, []).append(set(order.product_ids))
+            orders_of.setdefault(id_, []).append(basket)
     return orders_of
 
 
@@ -104,6 +109,12 @@ def _sorts_by_number(indexes: Indexes, product_id: str, top_k: int) -> Ranking:
     return sorted(pairs, key=lambda pair: (-pair[1], int(pair[0][1:])))[: max(top_k, 0)]
 
 
+def _indexes_directly(indexes: Indexes, product_id: str, top_k: int) -> Ranking:
+    if product_id not in indexes.orders_of:
+        raise KeyError(product_id)
+    return cooccurrence_recommend(indexes, product_id, top_k)
+
+
 def _catalog_only(indexes: Indexes, product_id: str, top_k: int) -> Ranking:
     sold = {product.id for product in indexes.products}
     return [pair for pair in _all_partners(indexes, product_id) if pair[0] in sold][: max(top_k, 0)]
@@ -138,8 +149,7 @@ ORDERS_BY_PRODUCT = Exercise(
     scaling=(
         work_limit(
             lambda n: ([ShownOrder("o1", CountedList(f"p{i}" for i in range(n)))],),
-            "Make an order's set once and share it. A new set for each of its items is a list of "
-            "all pairs in disguise.",
+            "Read an order once, not once for each of its items.",
             "items in one order",
             sizes=(10, 60),
             allowed_per_item=25,
@@ -159,7 +169,19 @@ ORDERS_BY_PRODUCT = Exercise(
             lambda orders: {id_: [set(o.product_ids)] for o in orders for id_ in o.product_ids},
             "Only each product's last order is kept. Append to its list instead of replacing it.",
         ),
-        Mistake(_copies_for_each_item, "An order is read again for every product in it."),
+        Mistake(
+            _copies_for_each_item,
+            "A new set is made for every product of an order, which is all the pairs again. Make "
+            "it once, outside the inner loop, and append that same set.",
+        ),
+        Mistake(
+            lambda orders: {
+                id_: [basket - {id_} for basket in baskets]
+                for id_, baskets in orders_by_product(orders).items()
+            },
+            "The product is taken out of its own orders, which needs a copy for each product. "
+            "Share the whole set: exercise 5 leaves the product out.",
+        ),
     ),
     off_limits=(build_orders_of,),
 )
@@ -215,6 +237,11 @@ RECOMMEND = Exercise(
             "A negative `top_k` slices from the end. It should give an empty list.",
         ),
         Mistake(_visits_every_product, "Orders that do not hold the product are being read."),
+        Mistake(
+            _indexes_directly,
+            "A product that is in no order raises a KeyError. It is in neither the index nor your "
+            "counts: use `.get(product_id, [])` and `.pop(product_id, None)`.",
+        ),
     ),
     off_limits=(rank_partners,),
 )

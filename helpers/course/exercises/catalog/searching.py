@@ -11,7 +11,7 @@ from helpers.catalog.search.postings import first_shared
 from helpers.catalog.tokens import product_tokens
 from helpers.course.compare import difference
 from helpers.course.exercise import Arguments, Case, Exercise, Mistake, Scaling, worked_records
-from helpers.course.exercises.catalog.building import random_bound
+from helpers.course.exercises.catalog.building import price_window, random_bound
 from helpers.course.exercises.catalog.counting import work_limit
 from helpers.course.exercises.catalog.shops import (
     CATEGORIES,
@@ -92,6 +92,33 @@ def _excludes_max(
 ) -> list[Product]:
     found = text_search(indexes, query, category, low, high, top_k)
     return [product for product in found if product.price != high]
+
+
+def _one_past_the_range(
+    indexes: Indexes, query: str, category: str | None, low: Any, high: Any, top_k: int
+) -> list[Product]:
+    _, stop = price_window(indexes.prices, low, high)
+    allowed = indexes.products[: stop + 1]
+    found = text_search(indexes, query, category, low, None, top_k)
+    return [product for product in found if product in allowed]
+
+
+def _slices_by_position(
+    indexes: Indexes, query: str, category: str | None, low: Any, high: Any, top_k: int
+) -> list[Product]:
+    start, stop = price_window(indexes.prices, low, high)
+    lists = [indexes.postings.get(token, []) for token in tokenize(query)]
+    shortest = min(lists, key=len, default=range(len(indexes.products)))
+    walked = [indexes.products[position] for position in shortest[start:stop]]
+    found = text_search(indexes, query, category, None, None, _ALL)
+    return [product for product in found if product in walked][: max(top_k, 0)]
+
+
+def _indexes_directly(indexes: Indexes, query: str, *rest: Any) -> list[Product]:
+    for token in tokenize(query):
+        if token not in indexes.postings:
+            raise KeyError(token)
+    return text_search(indexes, query, *rest)
 
 
 def _finds_all_then_cuts(indexes: Indexes, *rest: Any) -> list[Product]:
@@ -176,9 +203,9 @@ TEXT_SEARCH = Exercise(
         "with the queries that find nothing, then choose one list of candidates to walk.",
         "Sort the tokens' posting lists by length and walk the shortest. An unknown token's list "
         "is empty. For a blank query, `range(len(indexes.products))` serves as the list.",
-        "With `start, stop` from `price_window`, the candidates run from "
-        "`bisect_left(shortest, start)` to `bisect_left(shortest, stop)`. Keep one if its category "
-        "fits and every other list `holds` it, and `break` when you have `top_k`.",
+        "With `start, stop` from `price_window`, the candidates are `shortest[i]`, for `i` from "
+        "`bisect_left(shortest, start)` up to `bisect_left(shortest, stop)`. Keep one if its "
+        "category fits and every other list `holds` it, and `break` when you have `top_k`.",
     ),
     mistakes=(
         Mistake(_any_token, "Products with only some of the tokens match. Every token is needed."),
@@ -210,7 +237,29 @@ TEXT_SEARCH = Exercise(
         ),
         Mistake(_finds_all_then_cuts, "Far more is read than the first `top_k` matches need."),
         Mistake(
-            _scans_until_full, "A walk that stops early is still a scan when matches are rare."
+            _scans_until_full,
+            "Stopping early is not enough when the matches are few, or lie far down the list.",
+        ),
+        Mistake(
+            _one_past_the_range,
+            "The first product above `max_price` gets in. `stop` is itself outside the range, so "
+            "find it in the list with `bisect_left`.",
+        ),
+        Mistake(
+            _indexes_directly,
+            "A token that no product has raises a KeyError. Its list is empty: use `.get`.",
+        ),
+        Mistake(
+            lambda indexes, query, category, *rest: text_search(
+                indexes, query, category or None, *rest
+            ),
+            'An empty category is treated as no filter, because `""` is false. Test with `is '
+            "None`.",
+        ),
+        Mistake(
+            _slices_by_position,
+            "`start` and `stop` are positions in the catalog, not places in a posting list. Find "
+            "where each falls in the list with `bisect_left`.",
         ),
     ),
     off_limits=(first_shared,),

@@ -1,5 +1,7 @@
 """Drills on shapes: broadcasting, keepdims, safe division and repeat."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.course.exercise import Arguments, Case, Exercise, Mistake
@@ -41,6 +43,26 @@ def _keeps_the_dtype(matrix: np.ndarray) -> np.ndarray:
     shares = np.zeros_like(matrix)
     shares[:] = row_shares(matrix)
     return shares
+
+
+def _divides_into_zeros_like(weights: np.ndarray) -> np.ndarray:
+    totals = weights.sum(axis=1, keepdims=True)
+    return np.divide(weights, totals, out=np.zeros_like(weights), where=totals > 0)
+
+
+def _leaves_garbage(weights: np.ndarray) -> np.ndarray:
+    """What `where` without `out` may leave. The real leftovers change from run to run."""
+    return np.where(weights.any(axis=1, keepdims=True), row_shares(weights), 7.0)
+
+
+def _only_zero_rows_differ(got: Any, expected: Any, args: Arguments) -> bool:
+    divided = args[0].any(axis=1)
+    return np.allclose(got[divided], np.asarray(expected)[divided])
+
+
+def _only_tiny_rows_differ(got: Any, expected: Any, args: Arguments) -> bool:
+    totals = args[0].sum(axis=1)
+    return bool(((totals > 0) & (totals < 1e-6)).all() and (got < np.asarray(expected)).all())
 
 
 def _subtracts_in_place(matrix: np.ndarray) -> np.ndarray:
@@ -136,10 +158,22 @@ ROW_SHARES = Exercise(
         Mistake(
             lambda weights: weights / (weights.sum(axis=1, keepdims=True) + 1e-9),
             "Adding a little to the total spoils rows whose total is tiny. Test for zero instead.",
+            symptom=_only_tiny_rows_differ,
         ),
         Mistake(
             _keeps_the_dtype,
             "The shares were cut to whole numbers: `zeros_like` copies an integer dtype too.",
+        ),
+        Mistake(
+            _divides_into_zeros_like,
+            "`zeros_like` copies an integer dtype, which can't hold shares. `np.zeros` of the same "
+            "shape holds floats.",
+        ),
+        Mistake(
+            _leaves_garbage,
+            "Only the rows of zeros are wrong. With `where=` but no `out=`, the places that are "
+            "skipped keep whatever was in memory.",
+            symptom=_only_zero_rows_differ,
         ),
     ),
 )

@@ -48,6 +48,10 @@ def _only_order_differs(got: Any, expected: Any, args: Arguments) -> bool:
     return sorted(got) == sorted(expected)
 
 
+def _counts_within_the_winners(got: Any, expected: Any, args: Arguments) -> bool:
+    return sorted(got) == list(range(len(expected)))
+
+
 def _partitions_at_k(scores: np.ndarray, k: int) -> np.ndarray:
     top = np.argpartition(-scores, k)[:k]
     return top[np.argsort(-scores[top])]
@@ -82,6 +86,10 @@ BEST_FIRST = Exercise(
         Mistake(
             lambda scores: np.argsort(scores, kind="stable"),
             "The lowest score comes first. `argsort` sorts upwards.",
+        ),
+        Mistake(
+            lambda scores: np.sort(scores)[::-1],
+            "Those are the scores themselves. `np.argsort` gives their positions.",
         ),
     ),
 )
@@ -121,6 +129,12 @@ K_LARGEST = Exercise(
             lambda scores, k: np.argsort(scores)[-k:][::-1],
             "With `k = 0` you return everything: `[-0:]` is the same slice as `[0:]`.",
         ),
+        Mistake(
+            lambda scores, k: np.arange(len(scores))[:k],
+            "Those are positions among the `k` winners, not in `scores`. Index the winners with "
+            "them.",
+            symptom=_counts_within_the_winners,
+        ),
     ),
 )
 
@@ -142,8 +156,8 @@ PICK_PER_ROW = Exercise(
     ),
     hints=(
         "`matrix[:, columns]` applies every row of `columns` to every row of `matrix`: too many.",
-        "One NumPy function pairs row `i` of the positions with row `i` of the values.",
-        "It is `np.take_along_axis`. The positions count columns, so the axis is 1.",
+        "In the example above the positions counted rows. What do they count here?",
+        "They count columns, so give `np.take_along_axis` the axis 1.",
     ),
     mistakes=(
         Mistake(
@@ -153,6 +167,10 @@ PICK_PER_ROW = Exercise(
         Mistake(
             lambda matrix, columns: np.take(matrix, columns),
             "Every pick comes from the first row: `np.take` counts through the flattened matrix.",
+        ),
+        Mistake(
+            lambda matrix, columns: np.take_along_axis(matrix, columns, axis=0),
+            "With `axis=0` the positions pick rows. These pick columns, which is axis 1.",
         ),
     ),
 )
@@ -180,6 +198,11 @@ FIRST_TRUE_RANK = Exercise(
         Mistake(
             lambda flags: flags.argmax(axis=1),
             "Those are positions, which count from 0. Ranks count from 1.",
+        ),
+        Mistake(
+            lambda flags: np.where(flags.argmax(axis=1) > 0, flags.argmax(axis=1) + 1, 0),
+            "A True in first place is taken for no True at all: `argmax` gives 0 for both. `any` "
+            "tells them apart.",
         ),
     ),
 )

@@ -121,6 +121,15 @@ BEST_SCORE_PER_DOC = Exercise(
             lambda hits: hits.groupby("doc_id", sort=False)[["score"]].max(),
             "`doc_id` has become the index. Keep it as a column with `as_index=False`.",
         ),
+        Mistake(
+            lambda hits: hits.groupby("doc_id", sort=False)["score"].max(),
+            "That is a Series with the ids as its index. `as_index=False` gives a table of two "
+            "columns.",
+        ),
+        Mistake(
+            lambda hits: hits.groupby("doc_id", sort=False, as_index=False)[["score"]].sum(),
+            "A document's scores are added up. Take the highest.",
+        ),
     ),
 )
 
@@ -148,6 +157,13 @@ ATTACH_TITLES = Exercise(
             lambda hits, docs: hits.merge(docs, on="doc_id", how="left"),
             'An unknown document\'s title is left as NaN. Fill in "untitled".',
         ),
+        Mistake(
+            lambda hits, docs: hits.merge(docs, on="doc_id", how="outer").fillna(
+                {"title": "untitled"}
+            ),
+            "An outer merge sorts the rows, and adds documents that nothing hit. Keep the left "
+            "table's rows.",
+        ),
     ),
 )
 
@@ -173,6 +189,10 @@ ROWS_WITH_SCORES = Exercise(
             "`loc` looks up labels. These are positions, so use `iloc`.",
         ),
         Mistake(
+            lambda chunks, positions, scores: chunks.assign(score=scores).loc[positions],
+            "The scores are right, but `loc` then picks rows by label. Use `iloc` for positions.",
+        ),
+        Mistake(
             lambda chunks, positions, scores: chunks.iloc[positions].assign(
                 score=pd.Series(scores[positions])
             ),
@@ -183,6 +203,11 @@ ROWS_WITH_SCORES = Exercise(
                 score=scores[: len(positions)]
             ),
             "Those are the first scores, not the chosen rows' scores. Pick them by `positions`.",
+        ),
+        Mistake(
+            lambda chunks, positions, scores: chunks.iloc[positions].assign(score=scores),
+            "`scores` has an entry for every row of `chunks`. Pick the scores by `positions`, as "
+            "you did the rows.",
         ),
     ),
 )

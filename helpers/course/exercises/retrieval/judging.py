@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.course.compare import difference
-from helpers.course.describe import brief
+from helpers.course.describe import brief, how_many
 from helpers.embedding import unit_rows
 
 # Cosines this close may come in either order: float32 can't be relied on to tell them apart.
@@ -32,7 +32,7 @@ def ranking_problem(
         return f"{where} should be a list of ids, not {brief(got)}"
     got, count = list(got), min(k, len(ids))
     if len(got) != count:
-        return f"{where} should have {count} item(s), not {len(got)}"
+        return f"{where} should have {how_many(count, 'item')}, not {len(got)}"
     row_of = {doc_id: row for row, doc_id in enumerate(ids)}
     for doc_id in got:
         if not np.isscalar(doc_id) or doc_id not in row_of:

@@ -1,16 +1,12 @@
-"""Exercises of the lesson on diverse results."""
+"""Choosing by the cosines between candidates: dropping near-duplicates, and MMR."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from helpers.course.exercise import Arguments, Case, Exercise, Mistake
 from helpers.retrieval import diversity
-
-_DOCUMENTS = {"a": "abcdefghijklmnopqrstuvwxyz", "b": "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "c": "la" * 13}
 
 
 def _cosines(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -81,70 +77,16 @@ DROP_NEAR_DUPLICATES = Exercise(
 )
 
 
-def _ranked(doc_ids: list[Any], index: Any = None) -> pd.DataFrame:
-    scores = np.linspace(0.9, 0.1, len(doc_ids)).round(2)
-    return pd.DataFrame({"doc_id": pd.array(doc_ids, dtype=object), "score": scores}, index=index)
-
-
-def _random_ranking(rng: np.random.Generator) -> Arguments:
-    count = int(rng.integers(1, 11))
-    hits = _ranked(rng.choice(list("abcd"), count).tolist(), rng.permutation(count))
-    return hits, int(rng.integers(1, 4)), int(rng.integers(1, 7))
-
-
-def cap_per_document(hits: pd.DataFrame, cap: int, k: int) -> pd.DataFrame:
-    return hits.iloc[diversity.cap_per_document(hits["doc_id"], cap)[:k]]
-
-
-CAP_PER_DOCUMENT = Exercise(
-    id="cap_per_document",
-    reference=cap_per_document,
-    cases=[
-        Case("one document on top", (_ranked(list("aaabc")), 2, 3)),
-        Case("documents take turns", (_ranked(list("babab")), 2, 5)),
-        Case("one chunk each", (_ranked(list("bbaac")), 1, 2)),
-        Case("fewer than k are left", (_ranked(list("aaa")), 1, 3)),
-        Case("an index with repeats", (_ranked(list("aaba"), [5, 5, 2, 2]), 1, 3)),
-        Case("k is 0", (_ranked(list("ab")), 1, 0)),
-        Case("no hits", (_ranked([]), 2, 3)),
-    ],
-    generate=_random_ranking,
-    hints=[
-        "There are two cuts, one for each document and one for the whole list. Which must come "
-        "first, if other documents are to move up?",
-        "Number each row within its document, from 0, without sorting: `groupby` can do it.",
-        '`hits.groupby("doc_id").cumcount()` is that number. Keep the rows where it is below '
-        "`cap`, and then take the first `k`.",
-    ],
-    mistakes=[
-        Mistake(
-            lambda hits, cap, k: cap_per_document(hits.head(k), cap, k),
-            "The list is cut to `k` before the cap, so nothing moves up into the freed places.",
-        ),
-        Mistake(
-            lambda hits, cap, k: cap_per_document(
-                hits.sort_values("doc_id", kind="stable"), cap, k
-            ),
-            "The rows come out grouped by document. They must stay best first.",
-        ),
-        Mistake(
-            lambda hits, cap, k: cap_per_document(hits, cap + 1, k),
-            "Each document gets one chunk too many. A count from 0 must stay below `cap`.",
-        ),
-    ],
-    off_limits=[diversity.cap_per_document],
-)
-
-
 def _mmr_select(
     relevance: np.ndarray,
     similarity: np.ndarray,
     k: int,
     weight: float,
     redundancy: Callable[[np.ndarray], np.ndarray] = lambda cosines: cosines.max(axis=1),
+    first: Callable[[np.ndarray, float], np.ndarray] = lambda relevance, weight: relevance,
 ) -> list[int]:
     picked: list[int] = []
-    value = relevance
+    value = first(relevance, weight)
     for _ in range(min(k, len(relevance))):
         picked.append(int(np.argmax(value)))
         value = weight * relevance - (1 - weight) * redundancy(similarity[:, picked])
@@ -209,88 +151,21 @@ MMR_SELECT = Exercise(
             "Redundancy never falls below 0, as when a running maximum starts from zeros. "
             "A cosine can be negative.",
         ),
+        Mistake(
+            partial(_mmr_select, redundancy=lambda cosines: cosines.sum(axis=1)),
+            "The cosines with the picks are added up, so the penalty grows with every pick. Take "
+            "the highest.",
+        ),
+        Mistake(
+            partial(_mmr_select, first=lambda relevance, weight: weight * relevance),
+            "With a weight of 0 the formula gives every candidate 0 at first. The first pick goes "
+            "by relevance alone.",
+        ),
+        Mistake(
+            partial(_mmr_select, first=lambda relevance, weight: np.zeros(len(relevance))),
+            "The first pick is always position 0. `relevance` need not be sorted: take its "
+            "highest.",
+        ),
     ],
     off_limits=[diversity.maximal_marginal_relevance],
 )
-
-_COLUMNS = ["doc_id", "start", "end", "text", "score"]
-
-
-def _hits(*spans: tuple[str, int, int]) -> pd.DataFrame:
-    rows = [
-        (doc_id, start, end, _DOCUMENTS[doc_id][start:end], round(0.9 - 0.1 * place, 1))
-        for place, (doc_id, start, end) in enumerate(spans)
-    ]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"start": int, "end": int, "score": float})
-
-
-def _random_hits(rng: np.random.Generator) -> Arguments:
-    starts = rng.integers(0, 20, rng.integers(1, 8)).tolist()
-    spans = [(str(rng.choice(list("aabc"))), at, at + int(rng.integers(1, 7))) for at in starts]
-    return (_hits(*spans),)
-
-
-def merge_neighbours(hits: pd.DataFrame) -> pd.DataFrame:
-    complete = hits.assign(chunk_id=range(len(hits)), similarity=hits["score"])
-    return diversity.merge_neighbours(complete)[_COLUMNS]
-
-
-def _merge_wrongly(hits: pd.DataFrame, fault: str) -> pd.DataFrame:
-    runs: list[dict[Any, Any]] = []
-    for hit in hits.sort_values(["doc_id", "start"]).to_dict("records"):
-        run = runs[-1] if runs and runs[-1]["doc_id"] == hit["doc_id"] else None
-        if run is None or hit["start"] + (fault == "touching") > run["end"]:
-            runs.append(hit)
-            continue
-        run["text"] += hit["text"][0 if fault == "twice" else run["end"] - hit["start"] :]
-        run["end"] = hit["end"] if fault == "inside" else max(run["end"], hit["end"])
-        run["score"] = max(run["score"], hit["score"])
-    merged = pd.DataFrame(runs, columns=_COLUMNS)
-    return merged if fault == "order" else merged.sort_values("score", ascending=False)
-
-
-MERGE_NEIGHBOURS = Exercise(
-    id="merge_neighbours",
-    reference=merge_neighbours,
-    cases=[
-        Case("two that overlap", (_hits(("a", 3, 8), ("a", 0, 5)),), _hits(("a", 0, 8))),
-        Case("two that touch", (_hits(("a", 0, 3), ("a", 3, 6)),), _hits(("a", 0, 6))),
-        Case("a gap of one", (_hits(("a", 4, 7), ("a", 0, 3)),), _hits(("a", 4, 7), ("a", 0, 3))),
-        Case("the same offsets in two documents", (_hits(("b", 0, 5), ("a", 0, 5)),)),
-        Case("a third bridges two", (_hits(("a", 0, 4), ("a", 6, 9), ("a", 3, 7)),)),
-        Case("one inside another", (_hits(("a", 0, 9), ("a", 2, 4), ("a", 7, 12)),)),
-        Case("text that repeats itself", (_hits(("c", 0, 6), ("c", 4, 10)),), _hits(("c", 0, 10))),
-        Case("no hits", (_hits(),)),
-    ],
-    generate=_random_hits,
-    hints=[
-        "This is the classic merging of intervals. In what order would each chunk have only "
-        "the run before it to look at?",
-        "Sort by `doc_id` and `start`, and build a list of dicts. A chunk extends the last one "
-        "if it is of the same document and starts at or before that one's end.",
-        'The new part of a chunk is `hit["text"][run["end"] - hit["start"]:]`. Append it before '
-        "you move the end, take the larger end and score, and at last sort by score.",
-    ],
-    mistakes=[
-        Mistake(
-            partial(_merge_wrongly, fault="twice"),
-            "The overlap appears twice in the text. Append only what lies past the run's end.",
-        ),
-        Mistake(
-            partial(_merge_wrongly, fault="touching"),
-            "Chunks that only touch stay apart. Offsets are half-open, so a start equal to "
-            "an end leaves no gap.",
-        ),
-        Mistake(
-            partial(_merge_wrongly, fault="inside"),
-            "A chunk that lies inside the run pulls its end back. Keep the larger end.",
-        ),
-        Mistake(
-            partial(_merge_wrongly, fault="order"),
-            "The rows are left in document order. Sort them by score again, best first.",
-        ),
-    ],
-    off_limits=[diversity.merge_neighbours],
-)
-
-EXERCISES = (DROP_NEAR_DUPLICATES, CAP_PER_DOCUMENT, MMR_SELECT, MERGE_NEIGHBOURS)
