@@ -76,6 +76,7 @@ def _status(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
+    from helpers.course.describe import how_many
     from helpers.course.headless import check_notebook, notebooks_in
     from helpers.validation import whole_number
 
@@ -92,7 +93,7 @@ def _check(args: argparse.Namespace) -> int:
     else:
         statuses = [entry["status"] for report in reports for entry in report.exercises.values()]
         errors = sum(len(report.errors) for report in reports)
-        print(f"{statuses.count('passed')} of {len(statuses)} solved, {errors} error(s)")
+        print(f"{statuses.count('passed')} of {len(statuses)} solved, {how_many(errors, 'error')}")
     return 0 if passed else 1
 
 

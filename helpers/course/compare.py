@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.course.describe import brief
+from helpers.course.describe import brief, how_many
 from helpers.validation import is_missing
 
 # Loose enough for float32 arithmetic, tight enough for any wrong formula.
@@ -66,7 +66,7 @@ def _table_difference(got: Any, expected: pd.DataFrame, where: str) -> str | Non
     if missing := [column for column in expected.columns if column not in got.columns]:
         return f"{where} lacks the column {missing[0]!r}"
     if len(got) != len(expected):
-        return f"{where} should have {len(expected)} row(s), not {len(got)}"
+        return f"{where} should have {how_many(len(expected), 'row')}, not {len(got)}"
     return _first(
         difference(got[column], expected[column], f"{where}[{column!r}]")
         for column in expected.columns
@@ -103,7 +103,7 @@ def _sequence_difference(got: Any, expected: Any, where: str) -> str | None:
         if numeric and np.allclose(got, expected, rtol=RELATIVE / 2, atol=ABSOLUTE / 2):
             return None
     if len(got) != len(expected):
-        return f"{where} should have {len(expected)} item(s), not {len(got)}"
+        return f"{where} should have {how_many(len(expected), 'item')}, not {len(got)}"
     pairs = enumerate(zip(_items(got), _items(expected), strict=True))
     return _first(difference(mine, theirs, f"{where}[{n}]") for n, (mine, theirs) in pairs)
 

@@ -29,7 +29,8 @@ def grade_exercise(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         return blank
     if not callable(answer):
         advice = "Pass the function itself, without calling it."
-        return Result(exercise.id, "failed", f"got a {type(answer).__name__}", problem=advice)
+        headline = f"got a value of the type {type(answer).__name__}, not a function"
+        return Result(exercise.id, "failed", headline, problem=advice)
 
     cases = all_cases(exercise, seed)
     trials = try_cases(exercise, answer, cases)
@@ -43,6 +44,8 @@ def grade_exercise(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         shown = trials[-1:] if trials[-1].outcome.stopped else explained
         smallest = min(shown, key=_size)
         headline = f"{passed} of {len(cases)} cases pass"
+        if len(trials) < len(cases):
+            headline = f"stopped at case {len(trials)} of {len(cases)}"
         return _failure(exercise, headline, smallest, mistake.explanation if mistake else None)
 
     for scaling in exercise.scaling:

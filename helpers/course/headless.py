@@ -35,6 +35,8 @@ def notebooks_in(paths: list[Path]) -> list[Path]:
     names = tuple(lesson.name for lesson in LESSONS)
     found: list[Path] = []
     for path in paths:
+        if not path.exists():
+            raise ValueError(f"there is no {path}; name a notebook or a workspace")
         if not path.is_dir():
             found.append(path)
         elif lessons := sorted(file for file in path.glob("*.ipynb") if file.stem in names):
@@ -97,9 +99,10 @@ def execute(notebook: NotebookNode, folder: Path, cell_seconds: int) -> list[str
     try:
         client.execute(cleanup_kc=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except DeadKernelError:
-        errors.append("the kernel died, so the cells after that did not run")
+        errors.append(client.about_last_cell("the kernel died, so the cells below did not run"))
     except TimeoutError:
-        errors.append(f"a cell ran past {cell_seconds} s and could not be interrupted")
+        stuck = f"it ran past {cell_seconds} s and could not be interrupted"
+        errors.append(client.about_last_cell(f"{stuck}, so the cells below did not run"))
     return [*_cell_errors(notebook, cell_seconds), *errors]
 
 
@@ -107,6 +110,17 @@ class _Client(NotebookClient):
     """Interrupts a slow cell once. nbclient alone would wait for ever on one that ignores that."""
 
     _interrupted: NotebookNode | None = None
+    _last_cell = "before the first cell"
+
+    def about_last_cell(self, what: str) -> str:
+        return f"{self._last_cell}: {what}"
+
+    async def async_execute_cell(
+        self, cell: NotebookNode, cell_index: int, *args: Any, **options: Any
+    ) -> NotebookNode:
+        if cell.cell_type == "code":
+            self._last_cell = _cell_name(cell_index + 1, cell)
+        return await super().async_execute_cell(cell, cell_index, *args, **options)
 
     async def _async_handle_timeout(self, timeout: int, cell: NotebookNode | None = None) -> Any:
         if cell is self._interrupted:
@@ -122,6 +136,16 @@ def _cell_errors(notebook: NotebookNode, cell_seconds: int) -> Iterator[str]:
             if output.output_type != "error":
                 continue
             if output.ename == "KeyboardInterrupt":
-                yield f"cell {number} timed out after {cell_seconds} s and was interrupted"
+                what = f"timed out after {cell_seconds} s and was interrupted"
             else:
-                yield f"cell {number} raised {output.ename}: {output.evalue.partition(chr(10))[0]}"
+                what = f"raised {output.ename}: {_first_line(output.evalue)}".removesuffix(": ")
+            yield f"{_cell_name(number, cell)}: {what}"
+
+
+def _cell_name(number: int, cell: NotebookNode) -> str:
+    """A number alone is hard to find among a lesson's cells."""
+    return f"cell {number} (`{_first_line(cell.source)[:40]}`)"
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0]

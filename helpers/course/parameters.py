@@ -26,6 +26,8 @@ def check_parameters(parameters: Mapping[str, Any]) -> None:
             whole_number(value, name, _MINIMUMS[name])
         elif name in _CHOICES and value not in _CHOICES[name]:
             raise ValueError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
+        elif name == "MIN_SCORE" and not _is_cosine_or_none(value):
+            raise ValueError(f"MIN_SCORE must be None or a number from -1 to 1, not {value!r}")
         elif name in _TEXTS and not isinstance(value, str | os.PathLike | None):
             raise TypeError(
                 f"{name} must be text, not {value!r}; give it to papermill with -r, not -p"
@@ -35,6 +37,10 @@ def check_parameters(parameters: Mapping[str, Any]) -> None:
         raise ValueError(
             f"OVERLAP ({overlap}) must be smaller than CHUNK_SIZE ({size}), or chunks never advance"
         )
+
+
+def _is_cosine_or_none(value: Any) -> bool:
+    return value is None or (type(value) in (int, float) and -1 <= value <= 1)
 
 
 def refuse_misspelt(cells_run: Iterable[str], known: Iterable[str]) -> None:

@@ -60,7 +60,8 @@ class Result:
 
 def _detail_row(label: str, value: str) -> str:
     cell = "text-align: left; vertical-align: top; padding: 1px 12px 1px 0; max-width: none"
+    text = "margin: 0; white-space: pre-wrap; background: none"
     return (
         f'<tr style="background: none"><td style="{cell}">{escape(label)}</td><td style="{cell}">'
-        f'<pre style="margin: 0; white-space: pre-wrap">{escape(value)}</pre></td></tr>'
+        f'<pre style="{text}">{escape(value)}</pre></td></tr>'
     )

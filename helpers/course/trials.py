@@ -3,6 +3,7 @@
 import functools
 import inspect
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,7 +66,7 @@ def _problem(exercise: Exercise, case: Case, outcome: Outcome) -> str | None:
     if outcome.stopped:
         return "your code did not finish and was stopped: is there a loop that never ends?"
     if outcome.error is not None:
-        return f"your code raised {type(outcome.error).__name__}: {str(outcome.error)[:400]}"
+        return f"your code raised {_in_words(outcome.error)}"
     if outcome.value is None and case.expected is not None:
         return "your function returned None: is a `return` missing?"
     try:
@@ -76,3 +77,10 @@ def _problem(exercise: Exercise, case: Case, outcome: Outcome) -> str | None:
         name = argument_names(exercise, len(case.args))[outcome.changed_argument]
         return f"your code changed its input `{name}`, which the caller still needs: work on a copy"
     return problem
+
+
+def _in_words(error: BaseException) -> str:
+    text = ""
+    with suppress(Exception):  # the learner's own exception class may fail to describe itself
+        text = str(error)[:400]
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__

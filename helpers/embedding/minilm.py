@@ -71,7 +71,7 @@ class MiniLM(Embedder):
             self._has_warned = True
             warnings.warn(
                 f"minilm cuts each text at {MAX_TOKENS} tokens (about 1,000 characters of English) "
-                "and ignores the rest. Chunk long documents first.",
+                "and ignores the rest. Split such texts into shorter chunks.",
                 stacklevel=2,
             )
         return [ids[:-1][: MAX_TOKENS - 1] + ids[-1:] for ids in token_ids]  # keeps the end mark

@@ -102,7 +102,7 @@ class VectorStore:
                 else:
                     damaged += 1
         if damaged:
-            self._warn(f"held {damaged} damaged vector(s), which are being rebuilt")
+            self._warn(f"held damaged vectors ({damaged}), which are being rebuilt")
 
     def _attempt(self, action: Callable[[sqlite3.Connection], None], rebuild: bool = True) -> None:
         """Run `action`. Start a damaged file afresh, and go on without one that cannot be used."""

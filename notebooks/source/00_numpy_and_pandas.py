@@ -284,6 +284,8 @@ menu = pd.DataFrame({"dish": ["salad", "water"], "parts": [["kale", "oil"], []]}
 menu.explode("parts")
 
 # %% [markdown]
+# `dropna()` removes such rows, and `rename(columns={"old": "new"})` renames a column.
+#
 # **Write `one_row_per_label(queries)`.** `queries` has the columns `query_id` and `relevant_doc_ids`, a list. **Ours:** return the columns
 # `query_id` and `doc_id`, with one row for each id in each list, in the order given. A query with an empty list gets no row.
 #
@@ -433,14 +435,14 @@ plot_timings(ways, sizes=[100, 1_000, 10_000, 30_000], width=8)
 # The price is memory. Broadcasting 1,000 queries against 100,000 documents makes 100 million numbers, or 800 MB. The reference in
 # `helpers/` therefore works through large inputs a block at a time, as lesson 03 shows.
 #
-# ## What you would say in the interview
+# ## In the interview
 #
 # - "This is `(queries, documents)`, so I reduce over axis 1 and keep the dimension."
 # - "A row could be all zeros, so I divide only where the total is positive."
 # - "Ties must keep their order, so I sort the negated scores with a stable sort. For a small `k` I would partition first."
 # - "These came from NumPy, so they are positions: `iloc`, not `loc`."
 #
-# **Next:** `01_chunking` cuts documents into pieces that can be searched.
+# **Next:** [01 · Chunking](01_chunking.ipynb) cuts documents into pieces that can be searched.
 
 # %%
 finish()

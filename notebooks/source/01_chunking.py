@@ -175,8 +175,10 @@ chunks.head(4)
 # If there is none, one long word fills the window: cut it at `start + size`.
 #
 # ```text
-# natural_end("Hi. Go on. Then stop.", start=0, size=17) → 10      the chunk is "Hi. Go on."
-# natural_end("pay 3.50 now or later", start=0, size=14) → 12      the chunk is "pay 3.50 now"
+# natural_end("Hi. Go on. Then stop.", start=0, size=17)
+# → 10     the chunk is "Hi. Go on."
+# natural_end("pay 3.50 now or later", start=0, size=14)
+# → 12     the chunk is "pay 3.50 now"
 # ```
 
 
@@ -221,7 +223,8 @@ plots.chunks_over_text(note, {"fixed": spans_of(len(note), 40, 0), "natural": na
 # number of chunks, and the number of characters in them, counting overlaps each time.
 #
 # ```text
-# chunking_cost(np.array([10, 3, 0]), size=4, overlap=1) → (4, 15)    4+4+4, then 3, then nothing
+# chunking_cost(np.array([10, 3, 0]), size=4, overlap=1)
+# → (4, 15)     4+4+4, then 3, then nothing
 # ```
 #
 # - **Ours:** use arithmetic on the whole array, with no Python loop over documents or chunks. The

@@ -61,7 +61,8 @@ np.mean([toy_table["vet"], toy_table["bill"]], axis=0)  # the vector of "vet bil
 # The table knows `vet`, but people write `Vet's`. First cut the text into tokens.
 #
 # ```text
-# tokenize("Vet's bill: QX-4410b, café") → ["vet", "s", "bill", "qx", "4410b", "caf"]
+# tokenize("Vet's bill: QX-4410b, café")
+# → ["vet", "s", "bill", "qx", "4410b", "caf"]
 # ```
 #
 # - **Given:** lower-case the text. Its tokens are the longest runs of `[a-z0-9]`, in order, repeats
@@ -90,9 +91,10 @@ check("tokenize", tokenize)
 # `token_embeddings` is a token table. Return a dict from each `doc_id` to its vector, as a list.
 #
 # ```text
+# docs = [["a", "Cat sat, cat ran."], ["b", "Who?"]]
 # token_embeddings = {"cat": [1, 0], "sat": [0, 3]}
-# [["a", "Cat sat, cat ran."],    →   {"a": [0.667, 1.0],     (cat + sat + cat) / 3
-#  ["b", "Who?"]]                      "b": [0.0, 0.0]}       no known token
+# → {"a": [0.667, 1.0],     (cat + sat + cat) / 3
+#    "b": [0.0, 0.0]}       no known token
 # ```
 #
 # - **Given:** tokens are those of exercise 1; you may call your `tokenize`. A document's vector is

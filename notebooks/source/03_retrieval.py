@@ -138,7 +138,8 @@ plots.similarity_heat_map(
 # `j` of `scores`, and so row `j` of the documents: hence `top_k_rows`.
 #
 # ```text
-# scores [[0.5, 0.9, 0.5, 0.1]]    k=2    →    [[1, 0]]      0 and 2 tie, and 0 is earlier
+# scores [[0.5, 0.9, 0.5, 0.1]], k=2
+# → [[1, 0]]     0 and 2 tie, and 0 is earlier
 # ```
 #
 # Ties are common: copied passages have the same vector, and a zero query ties everything. A sort is
@@ -168,7 +169,8 @@ check("top_k_rows", top_k_rows)
 # two functions.
 #
 # ```text
-# retrieve_top_k(["d1", "d2", "d3"], [[1, 0], [0, 1], [1, 1]], ["q1", "q2"], [[1, 0], [0, 2]], k=2)
+# retrieve_top_k(["d1", "d2", "d3"], [[1, 0], [0, 1], [1, 1]],
+#                ["q1", "q2"], [[1, 0], [0, 2]], k=2)
 # → {"q1": ["d1", "d3"], "q2": ["d2", "d3"]}
 # ```
 #
@@ -279,10 +281,13 @@ search("How long should I boil an egg?")
 # The check uses a stand-in `embed` that counts the words "cat", "dog" and "fish". With `k=2`:
 #
 # ```text
-# doc_id  text             query_id  query_text        query_id  doc_ids       scores
-# d0      "dog"            q         "cat"        →    q         ["d2", "d1"]  [1.0, 0.894]
+# doc_id  text               query_id  query_text
+# d0      "dog"              q         "cat"
 # d1      "cat cat dog"
 # d2      "cat"
+#
+# → query_id  doc_ids       scores
+#   q         ["d2", "d1"]  [1.0, 0.894]
 # ```
 #
 # - **Given:** the vectors may not be normalised. Send `embed` the documents in batches (one call

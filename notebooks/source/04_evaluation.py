@@ -93,7 +93,8 @@ check("reciprocal_rank", reciprocal_rank)
 # ```text
 # retrieved = {"q1": ["d3", "d2", "d1"], "q2": ["d4", "d5"]}
 # relevant  = {"q1": ["d2"], "q2": ["d9"]}
-# evaluate_retrieval(retrieved, relevant, k=3) → {"recall_at_k": 0.5, "mrr_at_k": 0.25}
+# evaluate_retrieval(retrieved, relevant, k=3)
+# → {"recall_at_k": 0.5, "mrr_at_k": 0.25}
 # ```
 #
 # - **Given:** `recall_at_k` is the share of queries with at least one relevant document in the top
@@ -161,7 +162,8 @@ pd.DataFrame({name: evaluate(run, relevant, K) for name, run in runs.items()}).T
 # With several they part: to list every contract that renews in May, one find is not enough.
 #
 # ```text
-# true_recall(["a", "x", "b"], relevant=["a", "b", "c", "d"], k=3) → 0.5      yet it is a hit
+# true_recall(["a", "x", "b"], relevant=["a", "b", "c", "d"], k=3)
+# → 0.5     yet it is a hit
 # ```
 #
 # - **Ours:** divide the number of relevant documents in the top `k` by the number of relevant
@@ -194,7 +196,8 @@ check("true_recall", true_recall)
 # \qquad \mathrm{nDCG} = \frac{\mathrm{DCG}}{\text{the best possible DCG}}$$
 #
 # ```text
-# ndcg(["b", "a"], grades={"a": 3, "b": 1}, k=2) → (1/1 + 3/1.585) / (3/1 + 1/1.585) = 0.797
+# ndcg(["b", "a"], grades={"a": 3, "b": 1}, k=2)
+# → (1/1 + 3/1.585) / (3/1 + 1/1.585) = 0.797
 # ```
 #
 # - **Ours:** grades are 0 or more, and an id that `grades` lacks has the grade 0. A repeated id takes

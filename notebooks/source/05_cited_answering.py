@@ -86,12 +86,14 @@ print(quote(by_hand + "Who founded the shop?"))
 #
 # `chunks` has `chunk_id` and `text`: at least one row, best first, with any index. Return a pair:
 # the prompt, and the list of the ids that are in it, best first. The wording and the layout are
-# yours. The check looks only at properties.
+# yours. The check looks only at properties: it can't judge your instructions, so read them yourself
+# in the cell after it.
 #
 # ```text
-# build_prompt("Are returns free?", chunks, max_chars=4000) → ("Answer using only …", ["returns#0", "kettle#2"])
-# build_prompt("Are returns free?", chunks, max_chars=250)  → ("Answer using only …", ["returns#0"])
-# build_prompt("Are returns free?", chunks, max_chars=20)   → ValueError
+# build_prompt("Are returns free?", chunks, max_chars)
+# max_chars=4000 → ("Answer using only …", ["returns#0", "kettle#2"])
+# max_chars=250  → ("Answer using only …", ["returns#0"])
+# max_chars=20   → ValueError
 # ```
 #
 # - **Given:** instructions, sources and question are kept apart. Each source is labelled with its
@@ -155,7 +157,10 @@ print(use("build_prompt")("Are returns free?", pair, 4000)[0])
 # that pass, in their order and with all their columns.
 #
 # ```text
-# similarity 0.6, 0.3, 0.0     min_score=0.3 → two rows     0.7 → none     None → two     0 → three
+# similarity 0.6, 0.3, 0.0     min_score=0.3  → two rows
+#                              min_score=0.7  → none
+#                              min_score=None → two
+#                              min_score=0    → three
 # ```
 #
 # - **Given:** weak retrieval has a fallback.
@@ -220,7 +225,8 @@ rates.loc[[0.2, 0.3, 0.4, 0.5]].round(2)
 # `known_ids`, and `invalid`. Each list is in order of first mention, without repeats.
 #
 # ```text
-# parse_citations("Free [a#0, b#9] for 30 days [sic] [2][a#0].", ["a#0", "a#1"]) → (["a#0"], ["b#9", "2"])
+# parse_citations("Free [a#0, b#9] for 30 days [sic] [2][a#0].", ["a#0", "a#1"])
+# → (["a#0"], ["b#9", "2"])
 # ```
 #
 # - **Given:** cited ids are checked against what was retrieved. The other rules are **Ours**.
@@ -234,14 +240,16 @@ rates.loc[[0.2, 0.3, 0.4, 0.5]].round(2)
 #   `[a#0, Lee, Jo.pdf#2]` and `[plan [v2].txt#1]`. Do this rule last: it is the hard one.
 #
 # You will want the `re` module. `re.escape(s)` gives a pattern that matches exactly `s`, `x|y` tries
-# `x` first, and `(?!x)` succeeds where `x` does not come next.
+# `x` first, `(?=x)` succeeds where `x` comes next, and `(?!x)` where it does not. Mind that `a#1`
+# is also the start of `a#10`.
 
 
 # %%
 def parse_citations(text: str, known_ids: list[str]) -> tuple[list[str], list[str]]:
     """The known ids and the made-up ids that `text` cites."""
     # BEGIN SOLUTION
-    text = re.sub(r"`+[^`]*`+", " ", text).replace("［", "[").replace("］", "]")
+    text = re.sub(r"```.*?```|`[^`]*`", " ", text, flags=re.DOTALL)
+    text = text.replace("［", "[").replace("］", "]")
     # Known ids are tried first, so the commas and brackets in them split nothing.
     choices = "|".join([*map(re.escape, known_ids), r"[^\[\],;]+?"])
     item = rf"\s*({choices})\s*"

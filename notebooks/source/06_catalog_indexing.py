@@ -468,7 +468,7 @@ plots.plot_budgets(pd.DataFrame(budgets).T)
 # timings, so a busy or slow computer moves them, and no check depends on them.
 #
 # Look at the best-seller: there your index is no more than a few times faster than the scan. That product is in *every* order, so "read only its orders" still
-# reads them all. An index helps only as far as it lets you skip things.
+# reads them all. On a fast computer even the scan meets this budget. An index helps only as far as it lets you skip things.
 #
 # | | Scan | Index |
 # |---|---|---|
@@ -508,7 +508,7 @@ print(list(recommend(yours, "p1", 10)))
 record_scores({"products indexed": len(products), "orders indexed": len(orders)})
 
 # %% [markdown]
-# ## What you would say in the interview
+# ## In the interview
 #
 # - "`rebuild` isn't timed and the calls are, so I'll move the work there. I'll keep the scan, to test that no result changes."
 # - "Results are wanted by price, so I number the products by price. Then posting lists are already in result order: I bisect to the price
@@ -521,7 +521,8 @@ record_scores({"products indexed": len(products), "orders indexed": len(orders)}
 #
 # To rehearse this against the clock in a small codebase, run `workbook round start catalog DIR`.
 #
-# **Next:** `07_hybrid_search` uses an inverted index to find the exact product codes that embeddings miss.
+# **Next:** [07 · Hybrid search](07_hybrid_search.ipynb) uses an inverted index to find the exact
+# product codes that embeddings miss.
 
 # %%
 finish()

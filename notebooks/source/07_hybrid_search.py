@@ -73,7 +73,8 @@ show_hits(retrieval.Retriever(chunks, embed).retrieve(QUESTION, 4))
 # `QX-4410` into `qx` and `4410`, so someone who types `QX4410` finds nothing. Keep both forms.
 #
 # ```text
-# keyword_tokens("The QX-4410 is sub-zero.") → ["the", "qx", "4410", "qx4410", "is", "sub", "zero"]
+# keyword_tokens("The QX-4410 is sub-zero.")
+# → ["the", "qx", "4410", "qx4410", "is", "sub", "zero"]
 # ```
 #
 # - **Ours:** lower-case the text. A *part* is a longest run of `a-z` and `0-9`. A *word* is one
@@ -107,9 +108,13 @@ check("keyword_tokens", keyword_tokens)
 # says less than one in a short text. Each token of the query adds this to a document's score:
 #
 # ```text
-#                              tf                                         n - df + 0.5
-# idf × ───────────────────────────────────────────       idf = ln( 1 + ────────────── )
-#       tf + k1 × (1 - b + b × length / mean length)                       df + 0.5
+#                              tf
+# idf × ───────────────────────────────────────────
+#       tf + k1 × (1 - b + b × length / mean length)
+#
+#                n - df + 0.5
+# idf = ln( 1 + ────────────── )
+#                  df + 0.5
 # ```
 #
 # `tf` (term frequency) counts the token in this document. `df` (document frequency) counts the
@@ -117,7 +122,8 @@ check("keyword_tokens", keyword_tokens)
 # document's number of tokens. This is the form that Lucene, and so Elasticsearch, uses.
 #
 # ```text
-# bm25_scores(["fan"], [["fan"], ["tank"]], k1=1, b=0.75) → [0.347, 0]      ln(2) × 1 / (1 + 1)
+# bm25_scores(["fan"], [["fan"], ["tank"]], k1=1, b=0.75)
+# → [0.347, 0]     the first is ln(2) × 1 / (1 + 1)
 # ```
 #
 # - **Ours:** `query` is a list of tokens, and `docs` a list of such lists. Return one score for
@@ -254,7 +260,8 @@ measure("BM25", keyword_ranking)
 # The usual `c` is 60, which makes first place worth only a little more than tenth.
 #
 # ```text
-# rank_fusion([["a", "b"], ["b", "c"]], c=1) → {"a": 1/2, "b": 1/3 + 1/2, "c": 1/3}
+# rank_fusion([["a", "b"], ["b", "c"]], c=1)
+# → {"a": 1/2, "b": 1/3 + 1/2, "c": 1/3}
 # ```
 #
 # - **Ours:** each ranking lists ids, best first, without repeats. Ranks count from 1.
@@ -285,8 +292,8 @@ check("rank_fusion", rank_fusion)
 # chunks' scores for this question.
 #
 # ```text
-# score_fusion(np.array([0.2, 0.6]), np.array([8.0, 0.0]), weight=0.5) → [-0.5, 0.5]
-#               z-scores [-1, 1]      z-scores [1, -1]
+# score_fusion(np.array([0.2, 0.6]), np.array([8.0, 0.0]), weight=0.5)
+# → [-0.5, 0.5]     the z-scores are [-1, 1] and [1, -1]
 # ```
 #
 # - **Ours:** return `z(cosines) + weight * z(keyword_scores)`, where `z(x)` is `x` minus its mean,
@@ -355,8 +362,8 @@ measure("score fusion", by_scores)
 # **coverage**. A little coverage comes by chance, so only what lies above that earns a bonus.
 #
 # ```text
-# coverage_bonus(np.array([2.0, 1.0, 0.2]), idfs=[1.0, 3.0], k1=1, chance=0.25) → [0.75, 0.25, 0]
-#      the full score is 2, so the coverage is [1, 0.5, 0.1]
+# coverage_bonus(np.array([2.0, 1.0, 0.2]), idfs=[1.0, 3.0], k1=1, chance=0.25)
+# → [0.75, 0.25, 0]     the full score is 2, so the coverage is [1, 0.5, 0.1]
 # ```
 #
 # - **Ours:** `idfs` is a list with one positive number for each token of the question. Return each

@@ -84,9 +84,12 @@ brief(example.head(10))
 # numbered best first.
 #
 # ```text
-# similarity = [[1.00, 0.92, 0.70],     drop_near_duplicates(similarity, threshold=0.9) → [0, 2]
-#               [0.92, 1.00, 0.92],     1 is too like 0, so it goes.
-#               [0.70, 0.92, 1.00]]     2 is like 1, but 1 has gone, so 2 stays.
+# similarity = [[1.00, 0.92, 0.70],
+#               [0.92, 1.00, 0.92],
+#               [0.70, 0.92, 1.00]]
+# drop_near_duplicates(similarity, threshold=0.9)
+# → [0, 2]     1 is too like 0, so it goes.
+#              2 is like 1, but 1 has gone, so 2 stays.
 # ```
 #
 # - **Ours:** go through the candidates in order. Drop one if its cosine with any that you have
@@ -130,7 +133,8 @@ brief(deduplicated(example, 0.9))
 # cure needs no vectors: let each document have only so many.
 #
 # ```text
-# doc_id of hits: a a a b c      cap_per_document(hits, cap=2, k=3) → the rows a a b
+# doc_id of hits: a a a b c
+# cap_per_document(hits, cap=2, k=3) → the rows a a b
 # ```
 #
 # - **Ours:** `hits` is a DataFrame with a `doc_id` column, best first, with any index. Keep the
@@ -172,10 +176,14 @@ brief(capped(example, 1, K))
 # with any result picked so far. A `weight` of 1 is plain top k, and lower ones ask for more variety.
 #
 # ```text
-# relevance = [0.9, 0.8, 0.6]       mmr_select(relevance, similarity, k=2, weight=0.5) → [0, 2]
-# similarity = [[1.0, 0.9, 0.1],    0 is the most relevant, so it goes first. Then:
-#               [0.9, 1.0, 0.2],    1 is worth 0.5 × 0.8 − 0.5 × 0.9 = −0.05
-#               [0.1, 0.2, 1.0]]    2 is worth 0.5 × 0.6 − 0.5 × 0.1 =  0.25
+# relevance = [0.9, 0.8, 0.6]
+# similarity = [[1.0, 0.9, 0.1],
+#               [0.9, 1.0, 0.2],
+#               [0.1, 0.2, 1.0]]
+# mmr_select(relevance, similarity, k=2, weight=0.5)
+# → [0, 2]     0 is the most relevant, so it goes first. Then:
+#              1 is worth 0.5 × 0.8 − 0.5 × 0.9 = −0.05
+#              2 is worth 0.5 × 0.6 − 0.5 × 0.1 =  0.25
 # ```
 #
 # - **Ours:** the first pick is the most relevant candidate, whatever the weight. Both inputs are
@@ -300,10 +308,13 @@ for search in ("dense", "hybrid"):
 # lesson 01's promise that `doc_text[start:end] == text`, so that the result can still be cited.
 #
 # ```text
-# doc_id  start  end  text     score            doc_id  start  end  text        score
-# a       3      8    "defgh"  0.9              a       0      8    "abcdefgh"  0.9
-# b       0      3    "ABC"    0.8       →      b       0      3    "ABC"       0.8
-# a       0      5    "abcde"  0.7
+#   doc_id  start  end  text        score
+#   a       3      8    "defgh"     0.9
+#   b       0      3    "ABC"       0.8
+#   a       0      5    "abcde"     0.7
+#
+# → a       0      8    "abcdefgh"  0.9
+#   b       0      3    "ABC"       0.8
 # ```
 #
 # - **Ours:** `hits` has those five columns, and so does your result, even with no rows.

@@ -102,8 +102,9 @@ print(f"and {50e6 * vectors[0].nbytes / 1e9:.0f} GB of memory.")
 # 2. **Move** each centroid to the mean of its members, scaled back to length 1.
 #
 # ```text
-# vectors   [[0.6, 0.8], [0.6, -0.8], [-1, 0]]       steps=1     centroids [[1, 0], [-1, 0]]
-# centroids [[0.96, 0.28], [-1, 0]]                     →        labels    [0, 0, 1]
+# vectors [[0.6, 0.8], [0.6, -0.8], [-1, 0]]
+# centroids [[0.96, 0.28], [-1, 0]], steps=1
+# → centroids [[1, 0], [-1, 0]], labels [0, 0, 1]
 # ```
 #
 # - **Ours:** take exactly `steps` steps, which may be 0. Return `(centroids, labels)`, with the labels
@@ -195,7 +196,8 @@ plots.cells_on_a_circle(dots, dot_centroids, dot_labels, query=on_circle([63])[0
 # have the highest cosine with the query, score only the rows in them, and return the best `k`.
 #
 # ```text
-# vectors [[0, 1], [1, 0], [0.6, 0.8]]    centroids [[1, 0], [0, 1]]    lists [[1], [0, 2]]
+# vectors [[0, 1], [1, 0], [0.6, 0.8]]
+# centroids [[1, 0], [0, 1]], lists [[1], [0, 2]]
 # query [0.8, 0.6], k=2:    probes=1 → rows [1, -1], scores [0.8, -inf]
 #                           probes=2 → rows [2, 1],  scores [0.96, 0.8]
 # ```
@@ -284,8 +286,8 @@ by_probes.drop(columns="ms").round(2)
 # **scale** for each column, so that `codes * scales` is close to `vectors`.
 #
 # ```text
-# vectors [[ 0.9, 0.02],     bits=3, so top = 3      codes [[ 3, 1],     scales [0.3, 0.02]
-#          [-0.5, 0.06]]             →                      [-2, 3]]
+# vectors [[0.9, 0.02], [-0.5, 0.06]], bits=3, so top = 3
+# → codes [[3, 1], [-2, 3]], scales [0.3, 0.02]
 # ```
 #
 # - **Ours:** codes run from `-top` to `top`, where `top = 2 ** (bits - 1) - 1`: 127 for 8 bits. `bits`
@@ -318,9 +320,12 @@ check("quantise", quantise)
 # the true vectors can stay on disk.
 #
 # ```text
-# row                                       0      1      2        shortlist=1, k=1 → [1], [0.8]
-# rough score, (codes * scales) @ query    0.96   1.24  -0.28      shortlist=2, k=1 → [0], [0.96]
+# row                                       0      1      2
+# rough score, (codes * scales) @ query    0.96   1.24  -0.28
 # true score,  vectors @ query             0.96   0.80  -0.28
+#
+# shortlist=1, k=1 → [1], [0.8]
+# shortlist=2, k=1 → [0], [0.96]
 # ```
 #
 # - **Ours:** keep the `shortlist` rows with the highest rough scores. Of those, return the best `k` by

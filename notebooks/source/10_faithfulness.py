@@ -120,7 +120,8 @@ for claim, ids in claims:
 # words** such as "the", which every source has.
 #
 # ```text
-# word_support("The tank is red", "A big tank", stop_words={"the", "is", "a"}) → 0.5
+# word_support("The tank is red", "A big tank", stop_words={"the", "is", "a"})
+# → 0.5
 # ```
 #
 # - Tokens are as in lesson 02: lower-case the text, and take the longest runs of `[a-z0-9]`.
@@ -179,7 +180,9 @@ print(group[["kind", "supported", "overlap", "claim"]].round(2).to_string(index=
 # scores      0.1    0.3    0.5    0.7    0.9
 # supported   False  False  True   False  True
 # cut             0.2    0.4    0.6    0.8
-# balanced        0.67   0.83   0.58   0.75          best_cut(scores, supported) → 0.4
+# balanced        0.67   0.83   0.58   0.75
+#
+# best_cut(scores, supported) → 0.4
 # ```
 #
 # - `scores` is an array of floats in any order, and `supported` an array of booleans.
@@ -250,10 +253,11 @@ plots.scores_by_kind(report, {name: with_cut(scores[name]) for name in ("overlap
 #
 # ```text
 # source = "Gannet charges 3.50. We do not ship abroad."
-# details_agree("Yes, Gannet charges 3.50.", source) → True     the "not" is in another sentence
-# details_agree("Yes, Gannet charges 3.", source)    → False    3 is not 3.50
-# details_agree("Yes, Larkspur charges.", source)    → False
-# details_agree("We ship abroad.", source)           → False
+#
+# "Yes, Gannet charges 3.50." → True     the "not" is in another sentence
+# "Yes, Gannet charges 3."    → False    3 is not 3.50
+# "Yes, Larkspur charges."    → False
+# "We ship abroad."           → False
 # ```
 
 

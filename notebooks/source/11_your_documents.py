@@ -13,12 +13,14 @@
 # | `DOCS` | A file or a folder: text, Markdown, reStructuredText, HTML, PDF, DOCX, or a table (CSV, TSV, JSON, JSON Lines, Parquet, xlsx) with a `text` column. On Windows, write `r"C:\my\files"`. |
 # | `QUESTION` | What you want to know. |
 # | `QUESTIONS` | Optional: a table of questions, each with the document that answers it. Step 3 shows how to write one. |
+# | `MIN_SCORE` | Optional: the cosine that a chunk needs to count as a source. `None` takes the embedder's own, 0.3. |
 # | `GENERATOR` | `"extractive"` quotes the sources and is not a language model. `"local"` runs a small one, after `pip install ".[models]"` in the checkout. `"server"` asks `MODEL` at `BASE_URL`. |
 #
 # From a terminal, give text with papermill's `-r`, which passes it on exactly as typed:
 #
 # ```text
-# papermill 11_your_documents.ipynb out.ipynb -r DOCS my_folder -r QUESTION "Who pays for repairs?"
+# papermill 11_your_documents.ipynb out.ipynb \
+#     -r DOCS my_folder -r QUESTION "Who pays for repairs?"
 # ```
 
 # %% tags=["parameters"]
@@ -35,8 +37,11 @@ BASE_URL = None
 K = 5  # chunks offered to the generator, and documents scored
 CHUNK_SIZE = 500
 OVERLAP = 100
+MIN_SCORE = None
 
 # %%
+from dataclasses import replace
+
 import pandas as pd
 
 from helpers import datasets, evaluation, loading
@@ -58,6 +63,7 @@ begin(
     K=K,
     CHUNK_SIZE=CHUNK_SIZE,
     OVERLAP=OVERLAP,
+    MIN_SCORE=MIN_SCORE,
 )
 
 # %% [markdown]
@@ -65,7 +71,8 @@ begin(
 #
 # No search can find text that never came out of its file, so look before you ask. A scanned PDF
 # holds pictures, not text, and a PDF with columns can come out in the wrong order. Any file that
-# could not be read is listed here with its reason.
+# could not be read is named in a warning, with its reason. The table shows the first 20 documents;
+# one with 0 characters is empty.
 #
 # If your table's columns have other names, add `id_column="..."` and `text_column="..."` to
 # `reading`.
@@ -76,9 +83,7 @@ collection = loading.load_collection(source, **reading)
 
 docs = collection.docs
 print(f"{len(docs):,} documents read, {len(collection.skipped)} files skipped.")
-plots.show_table(docs.head(3))
-if collection.skipped:
-    plots.show_table(pd.DataFrame(collection.skipped.items(), columns=["skipped", "reason"]))
+plots.show_table(docs.head(20).assign(characters=lambda rows: rows["text"].str.len()), longest=70)
 
 # %% [markdown]
 # ## 2. Ask
@@ -102,12 +107,18 @@ settings = Settings(
     model=MODEL,
     base_url=BASE_URL,
     sources=K,
+    min_score=MIN_SCORE,
 )
 pipeline = Pipeline(collection, settings)
 
 question = QUESTION or (labelled.questions["query_text"].iloc[0] if labelled else None)
 if question:
-    plots.show_answer(question, pipeline.ask(question), GENERATOR)
+    answer = pipeline.ask(question)
+    plots.show_answer(question, answer, GENERATOR)
+    if answer.status == "no_source":
+        print("The closest chunks. If one has the answer, set MIN_SCORE below its similarity.")
+        closest = pipeline.retriever.retrieve(question, 3).round({"similarity": 2})
+        plots.show_table(closest[["chunk_id", "similarity", "text"]], longest=CHUNK_SIZE)
 else:
     print(f"{len(pipeline.chunks):,} chunks are ready. Set QUESTION to get an answer.")
 
@@ -126,22 +137,26 @@ else:
 # | How long is the warranty? | policies/warranty.pdf | 24 months |
 # | Do you sell gift cards? | | |
 #
-# `doc_id` is the document's id as step 1 shows it; separate several with `|`. Leave it blank for
-# a question that your documents do not answer. `answer` is optional.
+# `doc_id` is a file's path inside `DOCS`, or a row's id; separate several with `|`. Leave it blank
+# for a question that your documents do not answer. `answer` is optional. (The shop's own labels
+# leave out the `.txt`.)
 #
 # The next cell tries half and double your chunk size, with your embedder and with `lsa`. Each new
 # size embeds the whole collection again, so shorten `sizes` if yours is large. Without labels
-# nothing can be scored, and it shows each setting's best chunk for your question instead.
+# nothing can be scored, and it shows each setting's best chunk for your question instead. MiniLM
+# reads only about 1,000 characters, so expect a warning that it cuts some of the largest chunks.
 
 # %%
 sizes = sorted({max(1, CHUNK_SIZE // 2), CHUNK_SIZE, 2 * CHUNK_SIZE})
 embedders = dict.fromkeys([EMBEDDER, "lsa"])
+# This step writes no answers, so it need not load a language model.
+retrieving = replace(settings, generator="extractive", model=None, base_url=None)
 
 reports, best_chunks = {}, []
 for embedder in embedders if question else ():
     for size in sizes:
         overlap = OVERLAP * size // CHUNK_SIZE
-        trial = Settings(embedder=embedder, chunk_size=size, overlap=overlap)
+        trial = replace(retrieving, embedder=embedder, chunk_size=size, overlap=overlap)
         if labelled:
             other = Pipeline(labelled.docs, trial)
             reports[embedder, size] = other.evaluate(labelled.questions, K, answers=False)
@@ -197,13 +212,15 @@ else:
     print("Finding misses needs QUESTIONS.")
 
 # %% [markdown]
+# To try an option, add it to `Settings(...)` in step 2 and run again from there.
+#
 # | If you see | Try | Lesson |
 # |:--|:--|:--|
 # | A "wrong" document that answers the question too | Mend the label, not the search | 04 |
-# | The right document a few places down | `rerank=True` in `Settings` (needs the models extra) | 07 |
+# | The right document a few places down | `rerank=True` (needs the models extra) | 07 |
 # | The same passage several times among the sources | `dedupe=0.95`, or `per_document=2` | 08 |
 # | An answer cut in two between chunks | `merge=True`, or a larger overlap | 01, 08 |
-# | `no_source` although the answer is there | A lower `min_score` | 05 |
+# | `no_source` although the answer is there | A lower `MIN_SCORE` | 05 |
 # | Text that is not in English | `EMBEDDER = "lsa"`: MiniLM was trained on English | 02 |
 #
 # ## 5. Score the answers

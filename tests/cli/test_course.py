@@ -46,7 +46,7 @@ def test_broken_notebooks_do_not_stop_the_rest_of_a_workspace(tmp_path, capsys):
     code, (unreadable, dead, raising) = check(capsys, str(tmp_path))
     assert code == 1
     assert "not a readable notebook" in unreadable["errors"][0]
-    assert "kernel died" in dead["errors"][0]
+    assert "cell 1 (`import os; os._exit(1)`): the kernel died" in dead["errors"][0]
     assert "ZeroDivisionError" in raising["errors"][0]
     statuses = {exercise["id"]: exercise["status"] for exercise in raising["exercises"]}
     assert (statuses["chunks_to_documents"], statuses["ndcg"]) == ("passed", "failed")
@@ -57,9 +57,9 @@ def test_a_hanging_cell_is_interrupted_and_a_deaf_one_is_ended(tmp_path, capsys)
     path = write(tmp_path / "hangs.ipynb", "while True: pass", "1 / 0", IGNORES_INTERRUPTS)
     code, (report,) = check(capsys, path, "--timeout", "3")
     assert code == 1
-    assert "cell 1 timed out" in report["errors"][0]
-    assert "cell 2 raised ZeroDivisionError" in report["errors"][1]
-    assert "could not be interrupted" in report["errors"][2]
+    assert "cell 1 (`while True: pass`): timed out" in report["errors"][0]
+    assert "cell 2 (`1 / 0`): raised ZeroDivisionError" in report["errors"][1]
+    assert "cell 3 (`import signal, time`): it ran past 3 s and could not" in report["errors"][2]
 
 
 def test_a_notebook_that_checks_nothing_does_not_pass(tmp_path, capsys):
@@ -68,6 +68,11 @@ def test_a_notebook_that_checks_nothing_does_not_pass(tmp_path, capsys):
 
 def test_bad_input_gets_one_line(tmp_path, capsys):
     (tmp_path / "file").touch()
-    for args in (["status", tmp_path], ["start", tmp_path / "file"], ["check", tmp_path]):
+    for args in (
+        ["status", tmp_path],
+        ["start", tmp_path / "file"],
+        ["check", tmp_path],
+        ["check", tmp_path / "misspelt.ipynb"],
+    ):
         assert main([str(arg) for arg in args]) == 2
         assert len(capsys.readouterr().err.splitlines()) == 1

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers.answering import DECLINE
 from helpers.course import grade, running
 from helpers.course.compare import difference
 from helpers.course.syllabus import find_exercise
@@ -133,3 +134,32 @@ def test_an_unknown_exercise_suggests_the_nearest():
 )
 def test_values_are_compared_and_not_their_containers(got, expected, same):
     assert (difference(got, expected) is None) is same
+
+
+def test_an_exception_that_cannot_describe_itself_is_still_named():
+    class MyError(Exception):
+        def __str__(self):
+            return self.never_set
+
+    def answer(*args):
+        raise MyError
+
+    assert grade("chunk_spans", answer).problem == "Your code raised MyError."
+
+
+def test_cases_that_never_ran_are_not_counted_as_failures():
+    headline = grade("chunk_spans", lambda *args: itertools.count()).headline
+    assert re.fullmatch(r"stopped at case 1 of \d+", headline)
+
+
+def test_a_prompt_that_halves_blank_lines_once_can_still_be_forged():
+    def build_prompt(question, chunks, max_chars):
+        sources = [f"[{row.chunk_id}] {row.text}" for row in chunks.itertuples()]
+        for count in range(len(sources), 0, -1):
+            parts = [f"Cite, or say: {DECLINE}", *sources[:count], f"Question: {question}"]
+            prompt = "\n\n".join(part.replace("\n\n", "\n") for part in parts)
+            if len(prompt) <= max_chars:
+                return prompt, chunks["chunk_id"].tolist()[:count]
+        raise ValueError("nothing fits")
+
+    assert "passes for two sources" in grade("build_prompt", build_prompt).message

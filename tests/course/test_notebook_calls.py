@@ -110,6 +110,7 @@ def test_progress_from_a_newer_release_is_left_alone(workspace, capsys):
         {"EMBEDDER": "bert"},
         {"CHUNK_SIZE": 100, "OVERLAP": 100},
         {"QUESTION": 7},
+        {"MIN_SCORE": "low"},
     ],
 )
 def test_bad_parameters_are_named(parameters):

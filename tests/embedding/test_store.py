@@ -156,7 +156,7 @@ def test_a_damaged_file_is_rebuilt_with_a_notice(damage):
 def test_a_damaged_row_alone_is_rebuilt(change):
     newly_embedded(TEXTS)
     execute(f"UPDATE vectors SET {change} WHERE rowid = 3")
-    with pytest.warns(UserWarning, match="1 damaged"):
+    with pytest.warns(UserWarning, match=r"damaged vectors \(1\)"):
         assert newly_embedded(TEXTS) == [TEXTS[2]]
     assert newly_embedded(TEXTS) == []
 

@@ -53,7 +53,7 @@ def test_start_check_ask_and_papermill(scripts, tmp_path):
     assert "site-packages" in run("python", "-c", "import helpers; print(helpers.__file__)")[1]
     assert run("workbook", "start", "cours é", locale=ascii_only)[0] == 0
     code, shown = run("workbook", "check", "cours é/01_chunking.ipynb", locale=ascii_only)
-    assert (code, shown.splitlines()[-1]) == (1, "0 of 4 solved, 0 error(s)")
+    assert (code, shown.splitlines()[-1]) == (1, "0 of 4 solved, 0 errors")
     code, shown = run("workbook", "ask", "papiers", "When does the café open?", "--json")
     assert (code, json.loads(shown)["citations"][0]["doc_id"]) == (0, "café.txt")
     assert run("python", "-m", "papermill", "cours é/04_evaluation.ipynb", "out.ipynb")[0] == 0

@@ -30,14 +30,25 @@ def trade_off(sweeps: Mapping[str, pd.DataFrame], k: int) -> None:
     """
     diversity = "diversity (1 − cosine with the nearest other result)"
     panels = new_panels(
-        ("Diversity always costs similarity", diversity, "mean cosine with the question"),
+        ("Diversity costs relevance", diversity, "relevance (mean cosine with the question)"),
         ("Does it find more answers?", diversity, f"hit rate in the top {k}"),
     )
     for axes, column in zip(panels, ("relevance", "hit"), strict=True):
         for (name, sweep), (colour, marker) in zip(sweeps.items(), _LOOKS, strict=True):
-            settings = ", ".join(f"{setting:g}" for setting in sweep.index[1:])
-            label = f"{name}: {settings}"
-            axes.plot(sweep["diversity"], sweep[column], marker=marker, color=colour, label=label)
+            axes.plot(sweep["diversity"], sweep[column], marker=marker, color=colour, label=name)
+            side = 1 if colour == BLUE else -1  # the curves run close together
+            for setting, row in sweep.iloc[1:].iterrows():
+                axes.annotate(
+                    f"{setting:g}",
+                    (row["diversity"], row[column]),
+                    xytext=(3 * side, 12 * side),
+                    textcoords="offset points",
+                    ha="center",
+                    va="center",
+                    color=colour,
+                    fontsize=9,
+                )
+        axes.margins(0.08)
         plain = next(iter(sweeps.values())).iloc[0]
         axes.plot(plain["diversity"], plain[column], "*", color=RED, ms=14, label=f"plain top {k}")
     panels[0].legend(fontsize=9, loc="lower left")

@@ -10,12 +10,10 @@ from helpers.course.markup import Shown, box, escape, table
 from helpers.course.plots.style import BLUE, RED, new_panels, new_plot, show
 from helpers.evaluation import Interval
 
-_EXCERPT = 160
 
-
-def show_table(frame: pd.DataFrame) -> None:
-    """Every row, with long cells cut short."""
-    rows = ([_excerpt(cell) for cell in row] for row in frame.itertuples(index=False))
+def show_table(frame: pd.DataFrame, longest: int = 160) -> None:
+    """Every row, with cells cut to `longest` characters."""
+    rows = ([_excerpt(cell, longest) for cell in row] for row in frame.itertuples(index=False))
     display(table(list(frame.columns), rows))
 
 
@@ -66,7 +64,7 @@ def first_right_ranks(reciprocal_ranks: pd.Series, k: int) -> None:
     show()
 
 
-def _excerpt(cell: object) -> str:
+def _excerpt(cell: object, longest: int) -> str:
     text = ", ".join(map(str, cell)) if isinstance(cell, list | dict) else str(cell)
     text = " ".join(text.split())
-    return text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
+    return text if len(text) <= longest else text[: longest - 1] + "…"
