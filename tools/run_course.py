@@ -39,6 +39,7 @@ def main() -> int:
         said = list(reports(notebook))
         solved = {report["exercise"] for report in said if report.get("status") == "passed"}
         scores = [pair for report in said for pair in report.get("scores", {}).items()]
+        scores = [(measure, f"{value:,g}") for measure, value in scores]
         seconds = f"{time.monotonic() - started:.0f}"
         opening = (lesson.name, f"{len(solved)} of {len(lesson.exercises)}", seconds)
         for number, (measure, value) in enumerate(scores or [("", "")]):
