@@ -42,7 +42,7 @@ def _random_answer(rng: np.random.Generator) -> Arguments:
     sentences = []
     for _ in range(rng.integers(1, 4)):
         body = rng.permutation([*rng.choice(words, 2), *rng.choice(citations, rng.integers(3))])
-        sentences.append(" ".join(["The", *body]) + rng.choice(list("..!?")))
+        sentences.append(" ".join(["The", *body]) + str(rng.choice(list("..!?"))))
     return (str(rng.choice([" ", "\n", "  "])).join(sentences),)
 
 
