@@ -289,7 +289,7 @@ check("rank_fusion", rank_fusion)
 #
 # Ranks forget whether the winner won by a hair or a mile. To keep that, put both scores in one
 # unit. A **z-score** says how many standard deviations a score lies above the mean of all the
-# chunks' scores for this question.
+# chunks' scores for this question. (A *standard deviation* is their typical distance from that mean.)
 #
 # ```text
 # score_fusion(np.array([0.2, 0.6]), np.array([8.0, 0.0]), weight=0.5)
@@ -407,7 +407,7 @@ best_match = {
 plots.best_matches(best_match, CHANCE)
 
 # %% [markdown]
-# Now all five methods. The table gives each fusion's MRR minus the better half's, with the paired
+# Now all the methods, with score fusion at its tuned weight too, so that the contest is fair. The table gives each fusion's MRR minus the better half's, with the paired
 # 95% interval from lesson 04. An interval wholly below 0 is a loss that luck does not explain.
 
 
@@ -423,6 +423,7 @@ def against_better_half(by_method: dict[str, np.ndarray]) -> dict[str, str]:
     return {name: str(evaluation.paired_interval(by_method[name], better)) for name in fusions}
 
 
+measure("score fusion, 0.25", lambda data, n: by_scores(data, n, 0.25))
 measure("coverage fusion", by_coverage)
 plots.methods(results, K)
 pd.DataFrame({name: against_better_half(by_method) for name, by_method in results.items()})
@@ -430,6 +431,8 @@ pd.DataFrame({name: against_better_half(by_method) for name, by_method in result
 # %% [markdown]
 # Coverage fusion keeps up with the better half on both sets. It does not clearly *beat* dense search
 # on "other words": keywords have little to offer there, and its job is to stay out of the way.
+# Score fusion with a weight of 0.25 keeps up too, a little behind: these questions can't tell the two
+# apart, and in an interview that simpler fix is a good answer.
 #
 # Be wary all the same. There are only 26 "same words" questions, and the 15 and the 0.3 were
 # chosen with these sets among those in view, which flatters them. On XQuAD, a public set of 1,190

@@ -410,9 +410,9 @@ for name, index in references.items():
 #   than float32, and it does as well as our two bits, which waste most numbers on 0.
 #
 # In production you would use an engine. **FAISS** is a library of compiled indexes, for one large
-# machine. **Milvus** is a database that spreads them over a cluster, and adds storage, updates and
+# machine. **Milvus** is a database that spreads them over many machines, and adds storage, updates and
 # replicas. This cell uses Milvus Lite, which runs inside Python; a `uri` and a `token` would select a
-# server. **No cluster was tried for this course.**
+# server. Such a group of machines is also called a cluster. **No cluster was tried for this course.**
 
 # %% tags=["nbval-ignore-output"]
 with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -435,7 +435,8 @@ with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 # `python -m benchmarks.scaling --save`. Its vectors are synthetic: overlapping clusters, which are kinder
 # to an inverted file than our sentences were. Always measure recall on your own vectors.
 #
-# In the table, `speedup` is against exact search, timed in turn with each index.
+# In the table, `speedup` is against exact search, timed in turn with each index. `rescore=100` means a
+# shortlist of 100 times `k`.
 
 # %%
 figures = load_figures()
@@ -479,7 +480,7 @@ sizing.round(1)
 
 # %% [markdown]
 # Lists buy time, codes buy memory, and FAISS's 8-bit inverted file buys both. So 50 million chunks still
-# fit on one machine. You move to a cluster for availability, for many queries at once, or for a steady
+# fit on one machine. You move to several for availability, for many queries at once, or for a steady
 # stream of updates.
 #
 # One cost dwarfs the build: embedding the chunks in the first place. At, say, 30 a second on a laptop,

@@ -63,6 +63,8 @@ NATURAL_END = Exercise(
         Case("one line break is no paragraph", ("ab\ncd. ef gh", 0, 10), 6),
         Case("a line break ends a word", ("ab\ncdefg", 0, 5), 2),
         Case("a line break ends a sentence", ("A b.\nC d e", 0, 8), 4),
+        Case("a tab ends a word", ("ab\tcdefg", 0, 4), 2),
+        Case("only a final line break is left over", ("ab cd\n", 0, 5), 5),
         Case("two spaces after a word", ("ab  cdefg", 0, 5), 2),
         Case("one long word", ("abcdefghij", 2, 4), 6),
         Case("a word of one letter", ("a bcdefg", 0, 4), 1),

@@ -56,6 +56,12 @@ SPLIT_CLAIMS = Exercise(
         Case("a dot in an id", ("Go [faq.md#1].",), [("Go.", ["faq.md#1"])]),
         Case("two ids in one bracket", ("Go [b#1, a#0].",), [("Go.", ["b#1", "a#0"])]),
         Case("a comma without a space", ("Go [a#0,b#1].",), [("Go.", ["a#0", "b#1"])]),
+        Case("a space before the comma", ("Go [a#0 , b#1].",), [("Go.", ["a#0", "b#1"])]),
+        Case("ids of other shapes", ("Go [faq, a/b#1].",), [("Go.", ["faq", "a/b#1"])]),
+        Case("a line break before a citation", ("Go\n[a#0].",), [("Go.", ["a#0"])]),
+        Case(
+            "a sentence that starts with a digit", ("Go. 4 left.",), [("Go.", []), ("4 left.", [])]
+        ),
         Case("two brackets", ("Go [a#0] now [b#1].",), [("Go now.", ["a#0", "b#1"])]),
         Case("a repeated id", ("Go [a#0][a#0].",), [("Go.", ["a#0"])]),
         Case("a citation comes first", ("[a#0] Go.",), [("Go.", ["a#0"])]),
@@ -82,6 +88,10 @@ SPLIT_CLAIMS = Exercise(
         Mistake(
             partial(_split, boundary=r"(?<=\.)\s+"),
             "Only full stops end your sentences. `!` and `?` end them too.",
+        ),
+        Mistake(
+            partial(_split, boundary=r"(?<=[.!?])\s+(?=[A-Z])"),
+            "A sentence ends only before a capital. Here any white space after the mark ends it.",
         ),
         Mistake(
             partial(_split, citation=r"\[([^\]]*)\]"),
@@ -200,6 +210,16 @@ CITATION_SCORES = Exercise(
             "an uncited claim and a wrong one",
             ([("A", ["a"]), ("B", []), ("C", ["a"])], _Needs({"A": ["a"], "B": ["b"], "C": ["c"]})),
             _result(1 / 3, 0.5),
+        ),
+        Case(
+            "ids of several characters",
+            ([("A", ["a#0", "b#1"])], _Needs({"A": ["a#0+b#1"]})),
+            _result(1.0, 1.0),
+        ),
+        Case(
+            "the same claim twice",
+            ([("A", ["a"]), ("A", [])], _Needs({"A": ["a"]})),
+            _result(0.5, 1.0),
         ),
         Case("no claims", ([], _Needs({})), _result(0.0, 0.0)),
     ],

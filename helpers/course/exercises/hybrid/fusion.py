@@ -89,6 +89,8 @@ SCORE_FUSION = Exercise(
         Case("no keyword matches", (np.array([0.2, 0.6]), np.zeros(2), 1.0), [-1.0, 1.0]),
         Case("equal cosines", (np.full(2, 0.5), np.array([3.0, 1.0]), 2.0), [2.0, -2.0]),
         Case("equal but for rounding", (np.full(3, 0.1), np.zeros(3), 1.0), [0.0] * 3),
+        Case("a spread below the limit", (np.array([0, 1e-9]), np.zeros(2), 1.0), [0.0, 0.0]),
+        Case("a small but real spread", (np.array([0, 2e-5]), np.zeros(2), 1.0), [-1.0, 1.0]),
         Case("one chunk", (np.array([0.4]), np.array([2.0]), 1.0), [0.0]),
         Case("no chunks", (np.empty(0), np.empty(0), 1.0), []),
     ],

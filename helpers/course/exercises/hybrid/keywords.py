@@ -41,6 +41,7 @@ KEYWORD_TOKENS = Exercise(
         Case("a hyphen without a digit", ("sub-zero",), ["sub", "zero"]),
         Case("three parts", ("A-1-b fits",), ["a", "1", "b", "a1b", "fits"]),
         Case("repeats", ("tank, tank",), ["tank", "tank"]),
+        Case("a repeated code", ("a-1 A-1",), ["a", "1", "a1"] * 2),
         Case("loose hyphens", ("-5 - x--9 7-",), ["5", "x", "9", "7"]),
         Case("no words", ("?!",), []),
         Case("empty text", ("",), []),

@@ -27,9 +27,9 @@ def _watch_the_scorer(
 ) -> Any:
     calls: list[list[str]] = []
 
-    def watched(question: str, texts: list[str]) -> Any:
-        calls.append(list(texts))
-        return score_pairs(question, texts)
+    def watched(question: str, some_texts: list[str]) -> Any:
+        calls.append(list(some_texts))
+        return score_pairs(question, some_texts)
 
     order = answer(question, texts, watched, depth)
     return None if order is None else {"order": order, "texts scored": [c for c in calls if c]}

@@ -75,6 +75,7 @@ KMEANS = Exercise(
         Case("no steps", _clustering([_NORTH, _EAST], [[0.8, 0.6], [0.6, 0.8]], 0)),
         Case("a centroid that wins nothing", _clustering([[0.8, 0.6]], [_WEST, _EAST], 1)),
         Case("a tie goes to the earlier centroid", _clustering([_NORTH], [_EAST, _WEST], 1)),
+        Case("a mean that sums to 0", _clustering([[0.6, -0.8], [0.8, -0.6]], [_EAST], 1)),
         Case("members that cancel out", _clustering([_EAST, _WEST], [_NORTH], 1)),
         Case("no vectors", _clustering([], [_EAST], 1)),
     ],

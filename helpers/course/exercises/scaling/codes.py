@@ -62,6 +62,7 @@ QUANTISE = Exercise(
         ),
         Case("the largest size is negative", (np.array([[-1.27], [0.5]]), 8)),
         Case("a column of zeros", (np.array([[0.0, 0.7], [0.0, 0.1]]), 4)),
+        Case("a column that sums to 0", (np.array([[0.3], [-0.3]]), 3)),
         Case("one row", (np.array([[0.6, -0.8]]), 2)),
     ],
     generate=_random_numbers,
