@@ -4,6 +4,7 @@ Its constants were chosen on every second XQuAD question and the "calibrate" hal
 """
 
 import re
+from itertools import compress
 
 import numpy as np
 
@@ -49,6 +50,8 @@ class ExtractiveGenerator:
     def __call__(self, prompt: str) -> str:
         sources, question = read_any_prompt(prompt)
         found = [(row, text) for row, source in enumerate(sources) for text in _split(source.text)]
+        quotes = [Source(sources[row].id, text) for row, text in found]
+        found = list(compress(found, ~clues.about_a_look_alike(question, sources, quotes)))
         if not found:
             return DECLINE
         owner = np.array([row for row, _ in found])
@@ -87,11 +90,11 @@ class ExtractiveGenerator:
 def _split(text: str) -> list[str]:
     """Sentences, each on one line. A heading or a question stays with the sentence after it."""
     sentences: list[str] = []
+    joins_next = False
     for start, end in sentence_spans(text):
-        sentence = " ".join(text[start:end].split())
-        if sentences and len(sentences[-1]) <= _LONGEST_LEAD_IN and _leads_in(sentences[-1]):
-            sentence = f"{sentences.pop()} {sentence}"
-        sentences.append(sentence)
+        piece = " ".join(text[start:end].split())
+        sentences.append(f"{sentences.pop()} {piece}" if joins_next else piece)
+        joins_next = _leads_in(piece) and len(sentences[-1]) <= _LONGEST_LEAD_IN
     return sentences
 
 

@@ -164,3 +164,20 @@ def test_reads_a_learners_layout(layout, source):
 def test_says_what_it_cannot_find(prompt, missing):
     with pytest.raises(ValueError, match=f"cannot find the {missing}"):
         get_generator()(prompt)
+
+
+def test_a_look_alike_code_is_never_quoted():
+    sources = {
+        "a#0": "The QX-4411 kettle holds 2 litres of water. Its water tank is red.",
+        "b#0": "QX-4410 kettle capacity: 1.7 l.",
+    }
+    question = "How much water does the {} kettle hold?"
+    assert reply(sources, question.format("qx4410")) == f"{sources['b#0']} [b#0]"
+    assert reply(sources, question.format("QX-4419")) == DECLINE
+    assert reply(sources, question.format("QX-4411")).startswith("The QX-4411 kettle holds 2")
+
+
+def test_a_quote_does_not_run_on_into_the_next_section():
+    page = "# Shipping\n\nTo:\n\n- Spain\n\n## Warranty\n\nLength: 24 months\n\n## Phone\n\n555"
+    answer = reply({"a#0": page}, "What length is the warranty?")
+    assert answer == "## Warranty Length: 24 months [a#0]"
