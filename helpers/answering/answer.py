@@ -116,7 +116,7 @@ def _passing(question: str, retriever: Any, k: int, min_score: float | None) -> 
         retriever.passing(question, k, min_score) if decides else retriever.retrieve(question, k)
     )
     if isinstance(found, pd.DataFrame) and found.empty:
-        return found
+        return found.reindex(columns=list(dict.fromkeys([*found, "chunk_id", "text"])))
     require_columns(found, "the retriever's result", ["chunk_id", "text"])
     if not decides:
         column = "score" if "score" in found and "similarity" not in found else "similarity"

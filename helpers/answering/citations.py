@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 _OPEN, _CLOSE, _SEPARATORS = "[［【", "]］】", ",;，；、"
 _BRACKETS = re.escape(_OPEN + _CLOSE)
-_ITEM_END = rf"\s*+(?P<end>[{_SEPARATORS}{re.escape(_CLOSE)}])"
+_ITEM_END = rf"\s*+(?P<end>[{_SEPARATORS}{re.escape(_CLOSE)}]|(?<=\s)and(?=\s))"
+_BEFORE_ID = r"\s*?(?:(?i:sources?):\s*+|and\s++)??"  # as in [Source: a#0] and [a#0, and b#1]
 
 _LANDMARK = re.compile(
     r"(?P<fence>^[ \t]*+(?:`{3,}+(?![^\n`]*`)|~{3,}+))|(?P<ticks>`++)"
@@ -88,7 +89,7 @@ class _Scanner:
         # Known ids are tried first, longest first: that is how they can hold commas and brackets.
         present = sorted((name for name in self.ids if name and name in text), key=len)
         choices = "|".join(map(re.escape, reversed(present))) or "(?!)"
-        self.known_item = re.compile(rf"\s*?(?P<id>{choices}){_ITEM_END}")
+        self.known_item = re.compile(rf"{_BEFORE_ID}(?P<id>{choices}){_ITEM_END}")
         self.documents = {name.rpartition("#")[0] for name in self.ids} - {""}
         self.ids_are_words = any(not _ID_SHAPE.fullmatch(name) for name in self.ids)
         self.link_labels = set(_LINK_DEFINITION.findall(text))
@@ -131,7 +132,7 @@ class _Scanner:
     def _citation_at(self, start: int) -> Citation | None:
         items: list[re.Match[str]] = []
         position = start + 1
-        while not items or items[-1]["end"] in _SEPARATORS:
+        while not items or items[-1]["end"] not in _CLOSE:
             item = self.known_item.match(self.text, position)
             item = item or _UNKNOWN_ITEM.match(self.text, position)
             if item is None:

@@ -183,3 +183,12 @@ def test_scoring_needs_one_answer_a_question():
     assert list(none) == ["query_id", "answered", "contains_answer", "cites_answer"]
     with pytest.raises(ValueError, match="0 items for 1 questions"):
         score_answers(pd.DataFrame({"query_id": [1]}), [])
+
+
+def test_a_retriever_may_say_nothing_with_a_bare_table():
+    class FindsNothing:
+        def retrieve(self, question, k):
+            return pd.DataFrame()
+
+    answer = answer_question("Why?", FindsNothing(), str)
+    assert (answer.status, answer.citations["chunk_id"].tolist()) == ("no_source", [])

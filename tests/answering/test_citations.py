@@ -11,6 +11,8 @@ KNOWN = ["a#0", "a#1", "b#1", "Smith, Jo; notes [v2].pdf#3", "my `odd` (1).md#0"
 @pytest.mark.parametrize(
     ("text", "valid", "invalid"),
     [
+        ("[Source: a#0] [b#1 and a#1]", ["a#0", "b#1", "a#1"], []),
+        ("[a#0, and b#1] [a#0 and z#9] [cats and dogs]", ["a#0", "b#1"], ["z#9"]),
         ("", [], []),
         ("x [a#0]", ["a#0"], []),
         ("[b#1, a#0]", ["b#1", "a#0"], []),
