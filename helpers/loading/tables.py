@@ -75,7 +75,7 @@ def _rows_below_header(
     needed = max(places[column.key] for column in columns if column.required) + 1
     rows = []
     for place, cells in lines[top + 1 :]:
-        if cells == header:  # files joined end to end
+        if _repeats_header(cells, header):
             continue
         if delimited and (len(cells) < needed or not all(map(is_blank, cells[width:]))):
             raise ValueError(
@@ -85,6 +85,14 @@ def _rows_below_header(
         row = {key: cells[at] if at < len(cells) else None for key, at in places.items()}
         rows.append(Row(place, {k: v.strip(" ") if type(v) is str else v for k, v in row.items()}))
     return rows
+
+
+def _repeats_header(cells: Sequence[Any], header: Sequence[Any]) -> bool:
+    """Files joined end to end repeat it, each perhaps behind its own byte-order mark."""
+    first = cells[0] if cells else None
+    if isinstance(first, str) and first.startswith("\ufeff"):
+        return [first[1:].strip('"'), *cells[1:]] == list(header)
+    return cells == header
 
 
 def _delimited_rows(text: str, columns: Sequence[Column], separators: str) -> list[Row]:

@@ -35,6 +35,7 @@ SAME_TABLE = {
     "spaces.csv": 'doc_id, text\n 007 , "Café, “open” all day"\nNA, null \n',
     "other-columns.csv": ',text,x,id,\n0,"Café, “open” all day",1,007,\n1,null,2,NA,\n',
     "joined.csv": CLEAN.replace("NA,", "doc_id,text\nNA,"),
+    "joined with marks.csv": "\ufeff" + CLEAN.replace("NA,", '\ufeff"doc_id",text\nNA,'),
     "list.json": json.dumps(RECORDS).encode("utf-16"),
     "wrapped.json": json.dumps({"tags": [{"a": 1}], "documents": RECORDS}),
     "columns.json": pd.DataFrame(RECORDS).to_json(),
