@@ -544,6 +544,8 @@ terse.citations[["chunk_id", "start", "end", "attached"]]
 #   `read_prompt` can undo it exactly.
 # - **It asks a local model how much it can read.** Tokenizers cut long input from the end, silently,
 #   and the end is where the question stands.
+# - **It reads more loosely:** `[Source: a#0]` and `[a#0 and b#1]` are citations, and a reply of nothing
+#   but `DECLINE` is `declined` even with a citation stuck on.
 # - **It knows more ways to go wrong:** `[Source 2]` is an invalid citation, and "the sources don't
 #   mention it" is a refusal.
 #

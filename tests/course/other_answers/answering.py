@@ -57,7 +57,7 @@ def answer_question(question, retriever, generate, k=5, min_score=None, max_char
         answer.text = generate(answer.prompt).strip()
         valid, answer.invalid_ids = parse_citations(answer.text, shown)
         answer.citations = hits.iloc[[shown.index(id_) for id_ in valid]].assign(attached=False)
-        answer.status = "declined" if answer.text == sorry else "answered" if valid else "uncited"
+        answer.status = "answered" if valid else "declined" if sorry in answer.text else "uncited"
     return answer
 
 

@@ -134,6 +134,8 @@ EMBED_DOCUMENTS = Exercise(
             ([[7, "a"], ["7", "b"], ["007", ""]], {"a": [1], "b": [2]}),
             {7: [1.0], "7": [2.0], "007": [0.0]},
         ),
+        Case("ß is no letter from a to z", ([["d", "aß"]], {"a": [2], "ass": [9]}), {"d": [2.0]}),
+        Case("a foreign digit ends a token", ([["d", "a٣"]], {"a": [2]}), {"d": [2.0]}),
         Case("no documents and no table", ([], {}), {}),
     ],
     generate=_random_documents,

@@ -114,6 +114,10 @@ EVALUATE_RETRIEVAL = Exercise(
         Case("a query without labels", ({"p": ["a"], "q": ["a"]}, {"p": ["a"]}, 1)),
         Case("labels for a query that was not run", ({"p": ["a"]}, {"q": ["a"], "p": ["a"]}, 1)),
         Case("a repeat takes up a rank", ({"q": ["a", "a", "b"]}, {"q": ["b"]}, 3)),
+        Case(
+            "one id inside another", ({"p": ["d1"], "q": ["d10"]}, {"p": ["d10"], "q": ["d1"]}, 1)
+        ),
+        Case("a find past rank 10", ({"q": list("abcdefghijkl")}, {"q": ["l"]}, 20)),
         Case("an empty ranking", ({"q": []}, {"q": ["a"]}, 3)),
     ],
     generate=_random_run,

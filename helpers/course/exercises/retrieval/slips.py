@@ -37,8 +37,8 @@ SCORING = {
     "Divide by both vectors' lengths.",
     unguarded_cosines: "A zero vector has length 0, and 0 / 0 is NaN, which sorts last. It should "
     "score 0: divide only where the length is above 0.",
-    looped_cosines: "Python visits every document. One matrix product, `queries @ docs.T`, gives "
-    "every dot product at once.",
+    looped_cosines: "Python visits each document, in a loop or a comprehension. `queries @ docs.T` "
+    "gives every dot product at once, and only the winners' ids need looking up.",
 }
 
 NO_LOOP = "Let NumPy do the work: the lines that you run must not grow with the documents."
