@@ -187,12 +187,13 @@ def _write_trec_files(report: "Report", args: argparse.Namespace) -> None:
 
 
 def _miss(row: dict[Any, Any]) -> dict[str, Any]:
-    labels = row["relevant_doc_ids"]
+    from helpers.evaluation.labels import as_gains
+
     return {
         "query_id": row["query_id"],
         "query_text": row["query_text"],
         "rank": round(1 / row["reciprocal_rank"]) if row["reciprocal_rank"] else None,
-        "relevant_doc_ids": [doc for doc in labels if isinstance(labels, list) or labels[doc] > 0],
+        "relevant_doc_ids": list(as_gains(row["relevant_doc_ids"], row["query_id"])),
         "doc_ids": row["doc_ids"],
     }
 

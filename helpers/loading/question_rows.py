@@ -1,8 +1,10 @@
 """A user's table of questions, with its labels matched to the documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
+from helpers.evaluation.labels import as_gains
 from helpers.loading.cells import as_id, as_ids, as_label, as_text, as_whole_number, is_blank
 from helpers.loading.columns import Column
 from helpers.loading.decoding import parse_json
@@ -84,19 +86,18 @@ def read_questions(rows: Sequence[Row], texts: dict[Any, str]) -> list[Question]
             if not is_blank(cells.get(START.key)):
                 with_offset.add(key)
     ids.report_unknown()
+    folded_text = cache(lambda doc_id: _folded(texts.get(doc_id, "")))
     return [
-        each if key in with_offset or not _has_other_place(each, texts) else _unplaced(each)
+        each if key in with_offset or not _has_other_place(each, folded_text) else _unplaced(each)
         for key, each in questions.items()
     ]
 
 
-def _has_other_place(question: Question, texts: dict[Any, str]) -> bool:
+def _has_other_place(question: Question, folded_text: Callable[[Any], str]) -> bool:
     """Whether another wording, case or relevant document gives a second right place to cite."""
     if question.start is None:
         return False
-    labels = question.relevant_doc_ids
-    relevant = [doc for doc in labels if isinstance(labels, list) or labels[doc] > 0]
-    folded = [_folded(texts.get(doc_id, "")) for doc_id in relevant]
+    folded = map(folded_text, as_gains(question.relevant_doc_ids, question.query_id))
     return sum(text.count(_folded(answer)) for text in folded for answer in question.answers) > 1
 
 
