@@ -21,11 +21,11 @@ def describe(value: Any) -> str:
     text = _literal(value, _DEEPEST)
     if isinstance(value, np.ndarray) and value.ndim == 2 and len(text) > 60:
         text = text.replace("], [", "],\n [")
-    return _cut(text, _MOST_CHARACTERS)
+    return cut(text, _MOST_CHARACTERS)
 
 
 def brief(value: Any) -> str:
-    return _cut(_literal(value, _DEEPEST), 70)
+    return cut(_literal(value, _DEEPEST), 70)
 
 
 def _table(frame: pd.DataFrame) -> str:
@@ -67,7 +67,7 @@ def _joined(parts: list[str]) -> str:
     return ", ".join(parts[:_MOST_ITEMS] + ["…"] * (len(parts) > _MOST_ITEMS))
 
 
-def _cut(text: str, limit: int) -> str:
+def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

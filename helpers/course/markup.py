@@ -40,7 +40,11 @@ def escape(text: object) -> str:
 
 def prose(text: str) -> str:
     """Escaped text in which `backticks` mark code."""
-    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+    return mark_code(escape(text))
+
+
+def mark_code(escaped: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped)
 
 
 def box(inside: str, colour: str = BLUE) -> str:

@@ -17,7 +17,7 @@ from helpers.loading.decoding import check_encoding, decode, parse_json
 from helpers.loading.errors import existing_path, naming, warn
 from helpers.loading.extraction import cached_pages
 from helpers.loading.folders import Entry, is_beir, list_files, printable_name
-from helpers.loading.html import html_text
+from helpers.loading.html import HTML_SUFFIXES, html_text
 from helpers.loading.limits import read_bytes
 from helpers.loading.pdf import is_garbled, pdf_pages
 from helpers.loading.squad import is_squad, squad_texts
@@ -25,7 +25,6 @@ from helpers.loading.tables import JSON_SUFFIXES, TABLE_SUFFIXES, Row, json_rows
 from helpers.loading.word import docx_parts
 
 PLAIN_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", "")
-HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 ID = Column("id", ("doc_id", "document_id", "id"), required=False)
 TEXT = Column(
     "text",

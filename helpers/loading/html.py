@@ -6,6 +6,8 @@ from helpers.loading.decoding import check_encoding, decode
 from helpers.loading.errors import parsing
 from helpers.loading.typesetting import raised
 
+HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+
 _UNSEEN = {
     "script",
     "style",

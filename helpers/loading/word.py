@@ -8,7 +8,7 @@ from typing import Any
 
 from helpers.loading import limits
 from helpers.loading.errors import parsing
-from helpers.loading.html import html_text
+from helpers.loading.html import HTML_SUFFIXES, html_text
 from helpers.loading.typesetting import raised
 
 # Names are matched without their namespace, which differs in files saved as Strict Open XML.
@@ -89,7 +89,7 @@ class _Package:
     def _embedded_page(self, element: Any) -> str:
         """Report generators put HTML into a DOCX file, for Word to convert when it opens it."""
         part = self._embedded.pop(_attribute(element, "id"), "")  # once, however often it is named
-        is_html = part.lower().endswith((".html", ".htm", ".xhtml"))
+        is_html = part.lower().endswith(HTML_SUFFIXES)
         return html_text(self._archive.read(part), None) if is_html else ""
 
 

@@ -6,6 +6,7 @@ from IPython.display import display
 from matplotlib.ticker import MaxNLocator
 
 from helpers.answering import Answer
+from helpers.course.describe import cut
 from helpers.course.markup import Shown, box, escape, table
 from helpers.course.plots.style import BLUE, RED, new_panels, new_plot, show
 from helpers.evaluation import Interval
@@ -66,5 +67,4 @@ def first_right_ranks(reciprocal_ranks: pd.Series, k: int) -> None:
 
 def _excerpt(cell: object, longest: int) -> str:
     text = ", ".join(map(str, cell)) if isinstance(cell, list | dict) else str(cell)
-    text = " ".join(text.split())
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return cut(" ".join(text.split()), longest)

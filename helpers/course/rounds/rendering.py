@@ -6,6 +6,7 @@ import textwrap
 import unicodedata
 from pathlib import Path
 
+from helpers.course.markup import mark_code
 from helpers.course.rounds.plan import TEMPLATES
 from helpers.course.rounds.report import Report, Section
 from helpers.files import write_atomically
@@ -109,6 +110,6 @@ def _element(tag: str, text: str, css_class: str = "", *, verbatim: bool = False
     """Escaped text in a tag. Unless it is `verbatim`, backticks mark code."""
     inside = html.escape(printable(text))
     if not verbatim:
-        inside = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", inside)
+        inside = mark_code(inside)
     attribute = f' class="{css_class}"' if css_class else ""
     return f"<{tag}{attribute}>{inside}</{tag}>"
