@@ -1,4 +1,4 @@
-"""The reranker and the reader on the NumPy encoder, beside transformers on torch."""
+"""The reranker and the reader beside transformers on torch."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import Call, Comparison, Growth, Peer, scaled
 from helpers.datasets import load_addresses
-from helpers.encoder import Encoder, SpanFinder, fetch_checkpoint
+from helpers.encoder import CompiledEncoder, Encoder, SpanFinder, fetch_checkpoint
 from helpers.generation import reader
 from helpers.pipeline import Pipeline, Settings
 from helpers.retrieval import get_reranker, rerank
@@ -62,7 +62,7 @@ def ratios(scale: float) -> Iterator[Comparison]:
 
     def beside_torch(work: str, run: Call, agrees: Callable, **goals: Any) -> Comparison:
         """Only the forward pass is swapped: both sides tokenise and pick spans alike."""
-        on_torch = patch.object(Encoder, "encode", forward)(lambda: run())
+        on_torch = patch.object(CompiledEncoder, "encode", forward)(lambda: run())
         return Comparison(work, run, [Peer(name, on_torch, target=1.3, agrees=agrees)], **goals)
 
     question, chunks = _question_and_chunks(scale)
@@ -86,7 +86,10 @@ def ratios(scale: float) -> Iterator[Comparison]:
 
     def ask() -> str:
         loaded().generate.order(question, [])  # or the reader would remember the last scores
-        return loaded().ask(question).text
+        answer = loaded().ask(question)
+        if answer.status != "answered":  # then the models may not have run at all
+            raise RuntimeError(f"the question to time was not answered ({answer.status})")
+        return answer.text
 
     yield beside_torch("A loaded question: `Pipeline.ask` with the reader", ask, eq, budget=1)
 

@@ -30,12 +30,10 @@ class Checkpoint:
 
     def weights(self) -> dict[str, np.ndarray]:
         """Each array by its name, in float32, without the "bert." or "roberta." in front."""
-        from safetensors.numpy import load_file
-
         with self._reading("model.safetensors") as path:
             return {
                 re.sub(r"^(bert|roberta)\.", "", name): array.astype(np.float32, copy=False)
-                for name, array in load_file(path).items()
+                for name, array in _mapped_arrays(path)
             }
 
     def tokenizer(self) -> "Tokenizer":
@@ -59,6 +57,28 @@ class Checkpoint:
                 f"the model file {path} cannot be read ({error}); delete the model's folder "
                 "and download it again"
             ) from error
+
+
+def _mapped_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """The arrays of a safetensors file. Each is read from the disk only as far as it is used.
+
+    Half of a model can be its table of words, of which a question needs a few hundred rows. The
+    library would copy it all, so here it only checks the file.
+    """
+    from safetensors import safe_open
+
+    with safe_open(path, "numpy") as checked:
+        # The file is the length of its header, the header in JSON, and then the arrays.
+        content = np.asarray(np.memmap(path, np.uint8, mode="c"))  # "c": changes stay in memory
+        body = 8 + int.from_bytes(content[:8].tobytes(), "little")
+        header = json.loads(content[8:body].tobytes())
+        for name in checked.keys():  # noqa: SIM118 (it is not a dict)
+            if header[name]["dtype"] == "F32":
+                start, end = header[name]["data_offsets"]
+                numbers = content[body + start : body + end].view("<f4")
+                yield name, np.require(numbers, requirements="A").reshape(header[name]["shape"])
+            else:
+                yield name, checked.get_tensor(name)
 
 
 def fetch_checkpoint(repo: str, revision: str, *, remedy: str = "") -> Checkpoint:

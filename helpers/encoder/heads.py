@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.encoder.checkpoint import Checkpoint
-from helpers.encoder.network import Encoder
+from helpers.encoder.compiled import CompiledEncoder
 
 MAX_QUESTION_TOKENS = 128
 MAX_SPAN_TOKENS = 40
@@ -25,7 +25,7 @@ class PairClassifier:
     """A cross-encoder: it reads two texts as one sequence, and classifies its first token."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.encoder = Encoder(checkpoint.config(), checkpoint.weights())
+        self.encoder = CompiledEncoder(checkpoint.config(), checkpoint.weights())
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(self.encoder.max_tokens)
 
@@ -60,7 +60,9 @@ class SpanFinder:
     """
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.encoder = Encoder(checkpoint.config(), checkpoint.weights())
+        self.encoder = CompiledEncoder(
+            checkpoint.config(), checkpoint.weights(), few_at_a_time=True
+        )
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(
             self.encoder.max_tokens, stride=_WINDOW_OVERLAP, strategy="only_second"

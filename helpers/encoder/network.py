@@ -1,19 +1,24 @@
 """The forward pass of BERT and RoBERTa: token ids in, one vector a token out.
 
-Sequences are packed end to end in one matrix, with no padding. Every step but attention treats
-each token alone, so it runs once over the whole matrix; attention runs on each sequence's rows.
+Each sequence runs alone, so nothing is padded and no mask is needed.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from helpers.encoder.runs import Tokens, rounds_of_runs, side_by_side
-
 _GELU_BLOCK = 32_768  # this many numbers stay in the processor's cache between steps
+
+
+class Tokens(Protocol):
+    """One sequence, as a tokenizer's `encode` returns it."""
+
+    @property
+    def ids(self) -> list[int]: ...
+
+    @property
+    def type_ids(self) -> list[int]: ...
 
 
 class Encoder:
@@ -41,10 +46,12 @@ class Encoder:
 
         With `first_only` it has just the first token's row, which saves most of the last layer.
         """
-        forward = partial(self._forward, first_only=first_only)
-        for runs in rounds_of_runs(sequences):
-            for outputs in side_by_side(forward, runs):
-                yield from outputs
+        *earlier, last = (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"]))
+        for tokens in sequences:
+            x = self._embed(tokens)
+            for name in earlier:
+                x = self._layer(x, x, name)
+            yield self._layer(x[:1] if first_only else x, x, last)
 
     def linear(self, x: np.ndarray, name: str) -> np.ndarray:
         """The dense layer called `name`: x W' + b."""
@@ -52,48 +59,33 @@ class Encoder:
         out += self.weights[f"{name}.bias"]
         return out
 
-    def _forward(self, run: Sequence[Tokens], first_only: bool) -> list[np.ndarray]:
-        edges = [0, *accumulate(len(tokens.ids) for tokens in run)]
-        rows = [slice(start, end) for start, end in pairwise(edges)]
-        *earlier, last = (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"]))
-        hidden = self._embed(run)
-        for name in earlier:
-            hidden = self._layer(hidden, rows, name)
-        hidden = self._layer(hidden, rows, last, first_only)
-        return np.split(hidden, len(run) if first_only else edges[1:-1])
-
-    def _embed(self, run: Sequence[Tokens]) -> np.ndarray:
+    def _embed(self, tokens: Tokens) -> np.ndarray:
         """A token starts as the sum of three vectors: for its id, its position and its segment."""
-        lengths = [len(tokens.ids) for tokens in run]
-        if not 1 <= min(lengths) <= max(lengths) <= self.max_tokens:
+        length = len(tokens.ids)
+        if not 1 <= length <= self.max_tokens:
             raise ValueError(
-                f"a sequence must have 1 to {self.max_tokens} tokens, but these have "
-                f"{min(lengths)} to {max(lengths)}; cut or split the text"
+                f"a sequence must have 1 to {self.max_tokens} tokens, but this has {length}; "
+                "cut or split the text"
             )
         lookups = {
-            "word": np.concatenate([tokens.ids for tokens in run]),
-            "position": np.concatenate([np.arange(n) + self._first_position for n in lengths]),
-            "token_type": np.concatenate([tokens.type_ids for tokens in run]),
+            "word": np.array(tokens.ids),
+            "position": np.arange(length) + self._first_position,
+            "token_type": np.array(tokens.type_ids),
         }
         if self.config["type_vocab_size"] == 1:  # RoBERTa does not tell the two texts apart
             lookups["token_type"][:] = 0
         vectors = [self.weights[f"embeddings.{k}_embeddings.weight"][v] for k, v in lookups.items()]
         return self._normalise(np.sum(vectors, axis=0), "embeddings.LayerNorm")
 
-    def _layer(
-        self, x: np.ndarray, rows: list[slice], name: str, first_only: bool = False
-    ) -> np.ndarray:
-        """Attention, then a two-layer network. Each is added to its input and normalised."""
+    def _layer(self, asking: np.ndarray, x: np.ndarray, name: str) -> np.ndarray:
+        """Attention, then a two-layer network. Each is added to its input and normalised.
+
+        All the tokens of `x` are attended to, and those of `asking` go on.
+        """
+        query = self.linear(asking, f"{name}.attention.self.query")
         key, value = (self.linear(x, f"{name}.attention.self.{part}") for part in ("key", "value"))
-        asking = rows
-        if first_only:  # every token is still attended to, but only the first ones go on
-            x, asking = x[[own.start for own in rows]], [slice(n, n + 1) for n in range(len(rows))]
-        query = self.linear(x, f"{name}.attention.self.query")
-        heads = self.config["num_attention_heads"]
-        mixed = np.empty_like(query)
-        for asks, own in zip(asking, rows, strict=True):
-            mixed[asks] = _attend(query[asks], key[own], value[own], heads)
-        x += self.linear(mixed, f"{name}.attention.output.dense")
+        mixed = _attend(query, key, value, self.config["num_attention_heads"])
+        x = asking + self.linear(mixed, f"{name}.attention.output.dense")
         x = self._normalise(x, f"{name}.attention.output.LayerNorm")
 
         wide = gelu_in_place(self.linear(x, f"{name}.intermediate.dense"))

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from helpers.onnx_graph import Graph
 from helpers.onnx_session import open_session
 
 Product = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -13,8 +14,6 @@ Product = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Processors without VNNI instructions add each pair of products in 16 bits, and stop at 32,767.
 # 2 * 255 * 127 is past that and 2 * 127 * 127 is not, so the unsigned side gives up one bit.
 LARGEST_UNSIGNED = 127
-
-_FLOAT32, _UINT8, _INT8 = 1, 2, 3  # ONNX's numbers for these types
 
 
 @cache
@@ -50,43 +49,9 @@ def _agrees_with_numpy(product: Product, width: int) -> bool:
 
 
 def _load() -> Product:
-    session = open_session(_model())
-    return lambda left, right: session.run(None, {"left": left, "right": right})[0]
-
-
-def _model() -> bytes:
-    """The ONNX model `Cast(MatMulInteger(left, right))`. Field numbers are those of onnx.proto."""
-
-    def tensor(name: str, kind: int) -> bytes:
-        return _message((1, name), (2, _message((1, _message((1, kind))))))
-
-    multiply = _message((1, "left"), (1, "right"), (2, "sums"), (4, "MatMulInteger"))
-    to_float = _message((1, "to"), (3, _FLOAT32), (20, 2))  # name, value, and "is an integer"
-    cast = _message((1, "sums"), (2, "product"), (4, "Cast"), (5, to_float))
-    graph = _message(
-        (1, multiply),  # the nodes
-        (1, cast),
-        (2, "integer product"),
-        (11, tensor("left", _UINT8)),  # the inputs
-        (11, tensor("right", _INT8)),
-        (12, tensor("product", _FLOAT32)),  # the output
+    graph = Graph()
+    sums = graph.apply(
+        "MatMulInteger", graph.input("left", np.uint8), graph.input("right", np.int8)
     )
-    return _message((1, 7), (7, graph), (8, _message((2, 13))))  # format 7, operator set 13
-
-
-def _message(*fields: tuple[int, int | str | bytes]) -> bytes:
-    """Numbered fields as a protocol buffer, which spares every install the `onnx` package."""
-    encoded = b""
-    for number, value in fields:
-        if isinstance(value, int):
-            encoded += _varint(number << 3) + _varint(value)
-        else:
-            content = value.encode() if isinstance(value, str) else value
-            encoded += _varint(number << 3 | 2) + _varint(len(content)) + content
-    return encoded
-
-
-def _varint(number: int) -> bytes:
-    """Seven bits a byte, lowest first. The eighth bit says that more follow."""
-    rest, low = divmod(number, 128)
-    return bytes([low + 128]) + _varint(rest) if rest else bytes([low])
+    session = open_session(graph.model(graph.to_float32(sums)))
+    return lambda left, right: session.run(None, {"left": left, "right": right})[0]

@@ -645,7 +645,7 @@ record_scores(
 # ## Beside the reference
 #
 # The plain references are in `helpers/encoder/basics.py`. `helpers.encoder.Encoder` is the tuned
-# forward pass, on which the course's reranker, reader and judge all run.
+# forward pass in NumPy.
 
 # %%
 if model:
@@ -655,9 +655,10 @@ if model:
     print("same hidden states as the tuned encoder:", np.allclose(yours, tuned, atol=1e-3))
 
 # %% [markdown]
-# It computes the same numbers, with three changes for speed. It **packs** texts end to end instead
-# of padding them, so it needs no mask and wastes no work. It runs all twelve heads in one product.
-# And it works in place, in float32.
+# It computes the same numbers, with three changes for speed. It runs each text **alone** instead of
+# padding a batch, so it needs no mask and wastes no work. It runs all twelve heads in one product.
+# And it works in place, in float32. The course's reranker, reader and judge run the same steps on
+# onnxruntime, as `CompiledEncoder`, which is tested against it.
 #
 # ## What it costs
 #

@@ -1,14 +1,14 @@
 import json
 import math
+import sys
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
-from threadpoolctl import threadpool_info
 
 from helpers import cores
-from helpers.encoder import Checkpoint, Encoder, runs
+from helpers.encoder import Checkpoint, CompiledEncoder, Encoder, compiled
 from helpers.encoder.network import gelu_in_place
 
 WIDTH = 8
@@ -51,26 +51,38 @@ def sequences(lengths):
     ]
 
 
-def test_packed_sequences_come_out_as_each_does_alone():
-    encoder, many = Encoder(CONFIG, random_weights()), sequences([1, 40, 7] * 30)
-    for tokens, packed in zip(many, encoder.encode(many), strict=True):
-        [alone] = encoder.encode([tokens])
-        assert packed.dtype == np.float32
-        np.testing.assert_allclose(packed, alone, atol=1e-3)
-
-
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("few_at_a_time", [False, True])
 @pytest.mark.parametrize("core_count", [1, 2, 5])
-@pytest.mark.parametrize("lengths", [[], [40], [1, 1, 1, 40], [1, 40, 7] * 60])
-def test_cores_and_first_only_change_no_vector(monkeypatch, core_count, lengths):
-    encoder, many, blas = Encoder(CONFIG, random_weights()), sequences(lengths), threadpool_info()
-    alone = [next(encoder.encode([tokens])) for tokens in many]
-    for module in (cores, runs):
+@pytest.mark.parametrize("lengths", [[], [38], [1, 38, 7] * 5])
+@pytest.mark.parametrize("kind", ["bert", "roberta"])
+def test_the_compiled_encoder_equals_numpy(monkeypatch, kind, lengths, core_count, few_at_a_time):
+    for module in (cores, compiled):
         monkeypatch.setattr(module, "core_count", lambda: core_count)
-    outputs = zip(alone, encoder.encode(many), encoder.encode(many, first_only=True), strict=True)
-    for expected, whole, first in outputs:
+    config, many = CONFIG | {"model_type": kind}, sequences(lengths)
+    plain = Encoder(config, random_weights())
+    quick = CompiledEncoder(config, random_weights(), few_at_a_time=few_at_a_time)
+    firsts = [encoder.encode(many, first_only=True) for encoder in (plain, quick)]
+    for expected, whole, *heads in zip(
+        plain.encode(many), quick.encode(many), *firsts, strict=True
+    ):
+        assert whole.dtype == expected.dtype == np.float32
         np.testing.assert_allclose(whole, expected, atol=1e-3)
-        np.testing.assert_allclose(first, expected[:1], atol=1e-3)
-    assert threadpool_info() == blas
+        np.testing.assert_allclose(heads, [expected[:1]] * 2, atol=1e-3)
+
+
+def test_a_sequence_does_not_depend_on_those_beside_it():
+    encoder, many = CompiledEncoder(CONFIG, random_weights()), sequences([1, 40, 7] * 5)
+    for tokens, together in zip(many, encoder.encode(many), strict=True):
+        np.testing.assert_array_equal(together, next(encoder.encode([tokens])))
+
+
+def test_without_onnxruntime_numpy_takes_over_and_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.warns(UserWarning, match="runs in NumPy, because onnxruntime could not be"):
+        encoder = CompiledEncoder(CONFIG, random_weights())
+    expected = next(Encoder(CONFIG, random_weights()).encode(sequences([9])))
+    np.testing.assert_array_equal(next(encoder.encode(sequences([9]))), expected)
 
 
 def test_gelu_is_close_to_the_exact_one_everywhere():
@@ -80,8 +92,9 @@ def test_gelu_is_close_to_the_exact_one_everywhere():
 
 
 @pytest.mark.parametrize(("kind", "length"), [("bert", 41), ("roberta", 39), ("bert", 0)])
-def test_a_sequence_must_fit_the_positions(kind, length):
-    encoder = Encoder(CONFIG | {"model_type": kind}, random_weights())
+@pytest.mark.parametrize("make", [Encoder, CompiledEncoder])
+def test_a_sequence_must_fit_the_positions(make, kind, length):
+    encoder = make(CONFIG | {"model_type": kind}, random_weights())
     with pytest.raises(ValueError, match="a sequence must have 1 to"):
         list(encoder.encode(sequences([length])))
 
@@ -90,6 +103,13 @@ def test_a_sequence_must_fit_the_positions(kind, length):
 def test_another_kind_of_model_is_refused(change):
     with pytest.raises(ValueError, match="runs BERT and RoBERTa"):
         Encoder(CONFIG | change, {})
+
+
+def test_weights_come_back_as_saved_and_changing_them_spares_the_file(tmp_path):
+    saved = random_weights() | {"odd": np.ones(3, np.float16), "none": np.ones((0, 2), np.float32)}
+    save_file(saved, tmp_path / "model.safetensors", metadata={"format": "pt"})
+    Checkpoint(tmp_path).weights()["embeddings.LayerNorm.bias"][:] = 0
+    np.testing.assert_equal(Checkpoint(tmp_path).weights(), saved)
 
 
 def test_a_checkpoint_reads_half_precision_and_names_a_damaged_file(tmp_path):
