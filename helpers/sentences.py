@@ -16,10 +16,11 @@ _STOP = r"[。！？][”’」』）\"]*+(?=[^。！？])|[.!?…][\"'”’»)
 _BEFORE_ITEM = r"\n(?=[^\S\n]*+(?:[-*•|]|#++|\d++[.)])[^\S\n])"
 # A heading, its underline, or the term of a definition list ends with its line.
 _WHOLE_LINE = r"^(?:#{1,6}[ \t].*+|[-=~^*]{3,}+(?=\r?$))|(?<=\S)::(?=\r?$)"
-# Most characters can start none of these, and one look at them first saves trying each in turn.
-_MAY_START = r"(?=[。！？.!?…#\-=~^*:\n])"
+# Most characters can start none of these, and running past them saves trying each in turn.
+_UP_TO_A_MARK = r"[^。！？.!?…#\-=~^*:\n]*+"
 _BOUNDARY = re.compile(
-    f"{_MAY_START}(?:(?P<stop>{_STOP})|{_WHOLE_LINE}|{PARAGRAPH_BREAK}|{_BEFORE_ITEM})",
+    f"{_UP_TO_A_MARK}(?:(?P<stop>{_STOP})|(?P<line>{_WHOLE_LINE}|{PARAGRAPH_BREAK}|{_BEFORE_ITEM})"
+    "|(?s:.?))",  # a mark that ends nothing is matched too, so that no text is run past twice
     re.MULTILINE,
 )
 _ITEM_NUMBER = re.compile(r"\s*(?:#+ )?\d{1,2}(?:\.\d{1,2})*\.")
@@ -57,7 +58,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     """
     ends = [0]
     for match in _BOUNDARY.finditer(text):
-        if not (match["stop"] and _goes_on(text, ends[-1], match)):
+        if match["line"] or (match["stop"] and not _goes_on(text, ends[-1], match)):
             ends.append(match.end())
     spans = []
     for start, end in zip(ends, [*ends[1:], len(text)], strict=True):
@@ -72,16 +73,14 @@ def _goes_on(text: str, start: int, stop: re.Match[str]) -> bool:
     """Whether the sentence that began at `start` continues past this mark."""
     if _ITEM_NUMBER.fullmatch(text, start, stop.end()):
         return True
-    if stop[0] != ".":  # as in: "Why?" she asked. Tanks (hoses, etc.) are extra.
-        return len(stop[0]) > 1 and _is_lower_case(_word_after(text, stop))
-    before = text[max(start, stop.start() - 20) : stop.start()]
-    if not (last := _LAST_WORD.search(before, before.rfind(" ") + 1)):
+    mark, at = stop["stop"], stop.start("stop")
+    if mark != ".":  # as in: "Why?" she asked. Tanks (hoses, etc.) are extra.
+        return len(mark) > 1 and _is_lower_case(_word_after(text, stop))
+    before = text[max(start, at - 20) : at]
+    if not (word := _doubtful_word(before.rpartition(" ")[2])):
         return False
-    word = last[0]
     if _LEADS_IN.fullmatch(word):
         return True
-    if not _may_be_abbreviation(word):
-        return False
     following = _word_after(text, stop)
     if _NUMBER.match(following):
         return True
@@ -89,10 +88,17 @@ def _goes_on(text: str, start: int, stop: re.Match[str]) -> bool:
         # That proves nothing if the writer starts sentences in lower case too.
         uses_capitals = not text[start : start + 20].lstrip()[:1].islower()
         return uses_capitals or _is_abbreviation(word)
-    is_unit = before[: last.start()].rstrip(" °")[-1:].isdigit() and "." not in word  # 50 Hz.
+    is_unit = before[: -len(word)].rstrip(" °")[-1:].isdigit() and "." not in word  # 50 Hz.
     in_a_name = _is_abbreviation(word) and (not word.islower() or "." in word) and not is_unit
     starts_anew = _FIRST_WORD.fullmatch(following) or following.startswith("[")
     return in_a_name and not starts_anew and (word != "No" or following.isupper())
+
+
+@lru_cache(maxsize=10_000)
+def _doubtful_word(before_stop: str) -> str:
+    """The word that this ends in, if it may be an abbreviation. Otherwise nothing."""
+    word = last[0] if (last := _LAST_WORD.search(before_stop)) else ""
+    return word if word and (_LEADS_IN.fullmatch(word) or _may_be_abbreviation(word)) else ""
 
 
 def _word_after(text: str, stop: re.Match[str]) -> str:
@@ -112,7 +118,6 @@ def _is_abbreviation(word: str) -> bool:
     return unpronounceable or word in _IN_NAMES or _DOTTED.fullmatch(word) is not None
 
 
-@lru_cache(maxsize=10_000)
 def _may_be_abbreviation(word: str) -> bool:
     if _is_abbreviation(word) or word.lower() in _PLURALS:
         return True

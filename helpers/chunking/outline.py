@@ -72,7 +72,9 @@ def _marked(lines: list[str]) -> Iterator[tuple[int, int, int]]:
     level = number = 0
     while number < len(lines) - 1:
         last = number
-        if hashes := _hashes(lines, number):
+        if not lines[number]:
+            pass  # half of all lines are blank
+        elif hashes := _hashes(lines, number):
             level = hashes
             yield number, last, level
         elif style := _underline(lines, number):

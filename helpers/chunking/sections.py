@@ -1,7 +1,7 @@
 """Chunks of whole sentences that stay under one heading and know which."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
@@ -30,6 +30,12 @@ class Break(IntEnum):
     LINE = 3
     SENTENCE = 4
     PARAGRAPH = 5
+
+
+# A better break is not worth a chunk under half full, unless it keeps a sentence whole.
+_EARLY_MERITS = {
+    after: Break.SENTENCE if after >= Break.SENTENCE else min(after, Break.WORD) for after in Break
+}
 
 
 class Piece(NamedTuple):
@@ -108,8 +114,10 @@ def _joined(path: list[tuple[int, str]]) -> str:
 
 
 def _pieces(text: str, section: Section, size: int) -> Iterator[Piece]:
-    fences = [fence.end() for fence in _FENCE.finditer(text, section.body, section.end)]
-    for offset, stop in ((section.start, section.body), (section.body, section.end)):
+    body = (section.body, section.end)
+    has_code = text.find("```", *body) >= 0  # far quicker to ask than the pattern is
+    fences = [fence.end() for fence in _FENCE.finditer(text, *body)] if has_code else []
+    for offset, stop in ((section.start, section.body), body):
         for start, end in sentence_spans(text[offset:stop]):
             start, end = offset + start, offset + end
             if end <= section.body:
@@ -130,38 +138,36 @@ def _pieces(text: str, section: Section, size: int) -> Iterator[Piece]:
 def _words(text: str, start: int, end: int, size: int) -> Iterator[Piece]:
     """The words of a sentence that no chunk can hold. A word that none can hold is sliced."""
     for word in _WORD.finditer(text, start, end):
-        if _ROW_NEXT.match(text, word.end()):
+        first, stop = word.span()
+        if _ROW_NEXT.match(text, stop):
             after = Break.LINE
         else:
-            after = Break.CLAUSE if word[0][-1] in ",;:，；、" else Break.WORD
-        for first in range(word.start(), word.end(), size):
-            yield Piece(first, min(first + size, word.end()), after)
+            after = Break.CLAUSE if text[stop - 1] in ",;:，；、" else Break.WORD
+        while stop - first > size:
+            yield Piece(first, first + size, after)
+            first += size
+        yield Piece(first, stop, after)
 
 
 def _pack(pieces: list[Piece], size: int, overlap: int) -> Iterator[tuple[int, int]]:
     """Fill one chunk after another. `first` opens it, and `new` is the first unused piece."""
-    ends = [piece.end for piece in pieces]
+    ends, breaks = [piece.end for piece in pieces], [piece.after for piece in pieces]
+    early_merits = [_EARLY_MERITS[after] for after in breaks]
     first = new = 0
     while new < len(pieces):
-        beyond = bisect_right(ends, pieces[first].start + size)
-        room_for = max((piece.after for piece in pieces[new:beyond]), default=None)
-        if first < new and (room_for is None or room_for < Break.SENTENCE <= pieces[new - 1].after):
+        start = pieces[first].start
+        beyond = bisect_right(ends, start + size)
+        room_for = max(breaks[new:beyond], default=None)
+        if first < new and (room_for is None or room_for < Break.SENTENCE <= breaks[new - 1]):
             first = new  # repeating nothing is better than cutting the next sentence
             continue
         last = beyond - 1
         if beyond < len(pieces):
-            half_full = pieces[first].start + size // 2
-            merits = [_merit(piece, half_full) for piece in reversed(pieces[new:beyond])]
-            last -= merits.index(max(merits))  # the latest of the best breaks
-        yield pieces[first].start, pieces[last].end
+            half_full = bisect_left(ends, start + size // 2, new, beyond)
+            merits = early_merits[new:half_full] + breaks[half_full:beyond]
+            last -= merits[::-1].index(max(merits))  # the latest of the best breaks
+        yield start, ends[last]
         first, new = _first_repeated(pieces, first, last, overlap), last + 1
-
-
-def _merit(piece: Piece, half_full: int) -> Break:
-    """A better break is not worth a chunk under half full, unless it keeps a sentence whole."""
-    if piece.end >= half_full:
-        return piece.after
-    return Break.SENTENCE if piece.after >= Break.SENTENCE else min(piece.after, Break.WORD)
 
 
 def _first_repeated(pieces: list[Piece], first: int, last: int, overlap: int) -> int:
