@@ -2,6 +2,8 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
 from importlib.resources import files
 
 KEY_BYTES = 16
@@ -11,6 +13,18 @@ _EMPTY_HASH = hashlib.blake2b(digest_size=KEY_BYTES)  # copying one is quicker t
 def text_key(text: str) -> bytes:
     """A hash of `text`, long enough that two texts never share one. Stored caches depend on it."""
     return bytes_key(text.encode("utf-8", "surrogatepass"))
+
+
+class KeyedTexts(Sequence[str]):
+    """Checked texts that several caches will look up. They are hashed once for all of them."""
+
+    @cached_property
+    def text_keys(self) -> list[bytes]:
+        return list(map(text_key, self))
+
+
+def text_keys(texts: Sequence[str]) -> list[bytes]:
+    return texts.text_keys if isinstance(texts, KeyedTexts) else list(map(text_key, texts))
 
 
 def bytes_key(content: bytes | memoryview) -> bytes:

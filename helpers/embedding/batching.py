@@ -1,14 +1,14 @@
 """The one way in which the reference calls an embedder: in batches, checked, each text once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from helpers.cache.keys import text_key
+from helpers.cache.keys import KeyedTexts, text_keys
 from helpers.embedding.store import VectorStore
 from helpers.embedding.vectors import as_matrix
 from helpers.progress import QUIET_SECONDS
@@ -54,7 +54,7 @@ def embed_batched(
     were saved before are not embedded again. A reply with the wrong number of rows, a changing
     width or a non-finite value is refused.
     """
-    listed = text_list(texts, "texts")
+    listed = texts if isinstance(texts, KeyedTexts) else text_list(texts, "texts")
     if not callable(embed):
         raise TypeError(f"embed must be a function, not {embed!r:.60}; try get_embedder(name)")
     built_in = embed if isinstance(embed, Embedder) else None
@@ -87,10 +87,10 @@ def embed_batched(
 class _Result:
     """A matrix with a row for each text, filled in place so that no vector is held twice."""
 
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
         self.row_of: dict[bytes, int] = {}  # the first row of each distinct text, by its key
-        keys = enumerate(map(text_key, texts))
+        keys = enumerate(text_keys(texts))
         self._first_rows = np.array([self.row_of.setdefault(key, row) for row, key in keys])
         self._is_filled = np.zeros(len(texts), dtype=bool)
         self._matrix = np.zeros((len(texts), 0), np.float32)
@@ -104,7 +104,8 @@ class _Result:
         self._is_filled[rows] = True
 
     def filled(self) -> Saved:
-        return ((self._texts[row], self._matrix[row]) for row in np.flatnonzero(self._is_filled))
+        rows = map(int, np.flatnonzero(self._is_filled))
+        return ((self._texts[row], self._matrix[row]) for row in rows)
 
     def missing(self) -> list[int]:
         """The first row of each text that has no vector yet."""

@@ -1,18 +1,28 @@
-"""BM25 with Lucene's formula, over an inverted index whose weights are computed once."""
+"""BM25 with Lucene's formula, over an inverted index that weighs each term when first asked."""
 
 import copy
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from helpers.cache.keys import KeyedTexts
 from helpers.lexical.cache import cached_counts
-from helpers.lexical.counting import TermCounts, count_terms
+from helpers.lexical.counting import count_terms
 from helpers.lexical.tokens import is_character_pair, tokenize
 from helpers.validation import column_texts, whole_number
 
 SHORT_POSTING = 1000  # rows; fewer are quick to add whatever their share
 _NUMBER = (int, float, np.integer, np.floating)
+
+
+class _Posting(NamedTuple):
+    """The rows that hold a term, and what it adds to the score of each."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+    whole_row: np.ndarray | None  # a very common term is quicker to add zeros and all
 
 
 class BM25Index:
@@ -33,48 +43,29 @@ class BM25Index:
             raise ValueError(f"k1 ({k1!r}) must be a finite number, 0 or more; 1.5 is usual")
         if not (isinstance(b, _NUMBER) and 0 <= b <= 1):
             raise ValueError(f"b ({b!r}) must be a number from 0 to 1; 0.75 is usual")
-        listed = column_texts(texts, "texts")
+        listed = texts if isinstance(texts, KeyedTexts) else column_texts(texts, "texts")
+        postings = cached_counts(listed) if cache else count_terms(listed).postings()
         self._k1, self._b = k1, b
-        self._weigh(cached_counts(listed) if cache else count_terms(listed), len(listed))
+        self._vocabulary, self._starts, self._rows, self._counts = postings
+        self._groups: np.ndarray | None = None
+        self._set_lengths(postings.lengths(len(listed)))
 
     def pooled(self, groups: np.ndarray) -> "BM25Index":
         """An index with a row for each group, as if its texts were joined. Nothing is tokenised.
 
         `groups` gives each row's group, numbered from 0.
         """
-        size = int(groups.max(initial=-1)) + 1
-        numbers = np.arange(len(self._vocabulary), dtype=np.int32)
-        terms = np.repeat(numbers, np.diff(self._starts))
-        rows, counts = groups.astype(np.int32)[self._rows], self._counts
-        if (np.diff(groups) < 0).any():  # otherwise each term's groups are in order already
-            order = np.lexsort((rows, terms))
-            rows, counts = rows[order], counts[order]
-        is_first = np.ones(len(rows), dtype=bool)  # of the entries for one term in one group
-        is_first[1:] = (rows[1:] != rows[:-1]) | (terms[1:] != terms[:-1])
-        firsts = np.flatnonzero(is_first)
-        terms, rows = terms[firsts], rows[firsts].astype(np.intp)
-        counts = np.add.reduceat(counts, firsts, dtype=counts.dtype)
         index = copy.copy(self)
-        index._weigh(TermCounts(self._vocabulary, terms, rows, counts), size)
+        index._groups = groups.copy() if self._groups is None else groups[self._groups]
+        index._set_lengths(np.bincount(groups, self._lengths))
         return index
 
-    def _weigh(self, counted: TermCounts, size: int) -> None:
-        self._vocabulary, terms, self._rows, self._counts = counted
-        self._size, counts, k1, b = size, self._counts, self._k1, self._b
-        frequencies = np.bincount(terms, minlength=len(self._vocabulary))
-        lengths = np.bincount(self._rows, weights=counts, minlength=self._size)
-        mean_length = lengths.mean() if len(counts) else 1.0
-        damping = k1 * (1 - b + b * lengths / mean_length)
-        idf = inverse_frequency(frequencies, self._size)
-        # Term t's rows and weights are the slice from _starts[t] to _starts[t + 1].
-        self._weights = idf[terms] * counts / (counts + damping[self._rows])
-        self._starts: list[int] = [0, *frequencies.cumsum().tolist()]
-        # A very common term is quicker to add as a whole row of weights, zeros and all.
-        self._whole_rows: dict[int, np.ndarray] = {}
-        for term in np.flatnonzero(frequencies > max(self._size / 4, SHORT_POSTING)):
-            posting = slice(self._starts[term], self._starts[term + 1])
-            weights = np.bincount(self._rows[posting], self._weights[posting], self._size)
-            self._whole_rows[posting.start] = weights
+    def _set_lengths(self, lengths: np.ndarray) -> None:
+        self._lengths, self._size = lengths, len(lengths)
+        mean_length = lengths.mean() if lengths.any() else 1.0
+        self._damping = self._k1 * (1 - self._b + self._b * lengths / mean_length)
+        # A command asks one question, and weighing every term would take longer than answering.
+        self._weighed: dict[str, _Posting] = {}
 
     def __len__(self) -> int:
         return self._size
@@ -117,29 +108,45 @@ class BM25Index:
 
     def document_frequency(self, term: str) -> int:
         """How many rows hold `term`, which is spelt as `tokenize` gives it."""
-        number = self._vocabulary.get(term)
-        return 0 if number is None else self._starts[number + 1] - self._starts[number]
+        return len(self._posting(term).rows) if term in self._vocabulary else 0
 
-    def _postings(self, query: str) -> list[slice]:
-        numbers = [self._vocabulary.get(term) for term in tokenize(query)]
-        return [slice(self._starts[n], self._starts[n + 1]) for n in numbers if n is not None]
+    def _postings(self, query: str) -> list[_Posting]:
+        return [self._posting(term) for term in tokenize(query) if term in self._vocabulary]
 
-    def _add_up(self, postings: list[slice]) -> np.ndarray:
+    def _posting(self, term: str) -> _Posting:
+        if term not in self._weighed:
+            rows, counts = self._entries(self._vocabulary[term])
+            idf = inverse_frequency(np.array([len(rows)]), self._size)
+            weights = idf * counts / (counts + self._damping[rows])
+            is_common = len(rows) > max(self._size / 4, SHORT_POSTING)
+            whole_row = np.bincount(rows, weights, self._size) if is_common else None
+            self._weighed[term] = _Posting(rows, weights, whole_row)
+        return self._weighed[term]
+
+    def _entries(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that hold the term with this number, and how often each does."""
+        own = slice(self._starts[number], self._starts[number + 1])
+        rows, counts = self._rows[own].astype(np.intp), self._counts[own]
+        if self._groups is None:
+            return rows, counts
+        groups, places = np.unique(self._groups[rows], return_inverse=True)
+        return groups, np.bincount(places, counts)
+
+    def _add_up(self, postings: list[_Posting]) -> np.ndarray:
         totals = np.zeros(self._size)
-        for posting in postings:
-            if posting.start in self._whole_rows:
-                totals += self._whole_rows[posting.start]
+        for rows, weights, whole_row in postings:
+            if whole_row is None:
+                np.add.at(totals, rows, weights)
             else:
-                np.add.at(totals, self._rows[posting], self._weights[posting])
+                totals += whole_row
         return totals
 
-    def _best_rows(self, totals: np.ndarray, postings: list[slice], k: int) -> np.ndarray:
-        long_enough = [posting for posting in postings if posting.stop - posting.start >= k]
+    def _best_rows(self, totals: np.ndarray, postings: list[_Posting], k: int) -> np.ndarray:
+        long_enough = [posting.rows for posting in postings if len(posting.rows) >= k]
         if long_enough:
             # The k-th best among any rows is a floor for the k-th best of all. The rows of the
             # rarest term are few and score well, so their floor is cheap and leaves little to sort.
-            rarest = min(long_enough, key=lambda posting: posting.stop - posting.start)
-            sample = totals[self._rows[rarest]]
+            sample = totals[min(long_enough, key=len)]
             sample.partition(-k)
             contenders = (totals >= sample[-k]).nonzero()[0]
         else:

@@ -1,33 +1,34 @@
 """Term counts on disk, so that a later run tokenises only the texts that are new."""
 
 import unicodedata
+from collections.abc import Sequence
 from importlib.resources import files
-from itertools import compress
+from itertools import accumulate, compress
 
 import numpy as np
 import Stemmer
 
-from helpers.cache.keys import bytes_key, text_key
+from helpers.cache.keys import bytes_key, text_keys
 from helpers.cache.packing import narrowed, pack_strings, unpack_strings
 from helpers.cache.snapshots import FILES_KEPT, Arrays, Snapshot, Snapshots
-from helpers.lexical.counting import TermCounts, count_terms
+from helpers.lexical.counting import Postings, count_terms
 
 __all__ = ["FILES_KEPT", "cached_counts"]
 
 MIN_CHARS = 200_000  # less is counted about as fast as it is read back
 
 
-def cached_counts(texts: list[str]) -> TermCounts:
-    """The counts of `count_terms(texts)`, though the terms may be numbered differently."""
-    if sum(map(len, texts)) < MIN_CHARS:
-        return count_terms(texts)
-    snapshots, keys = Snapshots("keywords", _recipe()), list(map(text_key, texts))
+def cached_counts(texts: Sequence[str]) -> Postings:
+    """`count_terms(texts).postings()`, though the terms and their rows may be in another order."""
+    if all(so_far < MIN_CHARS for so_far in accumulate(map(len, texts))):
+        return count_terms(texts).postings()
+    snapshots, keys = Snapshots("keywords", _recipe()), text_keys(texts)
     saved = snapshots.closest(keys)
     if saved and saved.is_current:
         return _unpacked(saved.arrays)
-    counted = _updated(saved, texts) if saved else count_terms(texts)
-    snapshots.save(keys, _packed(counted), made_from=saved)
-    return counted
+    postings = _updated(saved, texts) if saved else count_terms(texts).postings()
+    snapshots.save(keys, _packed(postings), made_from=saved)
+    return postings
 
 
 def _recipe() -> str:
@@ -36,56 +37,53 @@ def _recipe() -> str:
     return f"{tokenizer.hex()} {Stemmer.version()} {unicodedata.unidata_version}"
 
 
-def _updated(saved: Snapshot, texts: list[str]) -> TermCounts:
+def _updated(saved: Snapshot, texts: Sequence[str]) -> Postings:
     """Move the saved entries to their texts' new rows, and count the texts that have none."""
-    old = _unpacked(saved.arrays)
+    vocabulary, starts, rows, counts = _unpacked(saved.arrays)
+    saved.arrays.clear()  # so that each large array is freed as soon as it is replaced
     kept, added = np.flatnonzero(saved.rows >= 0), np.flatnonzero(saved.rows < 0)
-    new = count_terms([texts[row] for row in added], old.vocabulary)
     moved_to = np.full(saved.size, -1, np.int32)
     moved_to[saved.rows[kept]] = kept
+    rows = moved_to[rows]
 
-    rows = np.concatenate([moved_to[old.rows], added[new.rows]], dtype=np.int32)
-    terms = np.concatenate([old.terms, new.terms], dtype=np.int32)
-    counts = np.concatenate([old.counts, new.counts], dtype=np.int32)
-    # Entries of deleted texts sort first, and are cut off. Most others are in order already,
-    # which a stable sort is quick to notice.
-    places = terms * np.int64(len(texts)) + rows
-    places[rows < 0] = -1
-    order = places.argsort(kind="stable")[np.count_nonzero(rows < 0) :]
-    del places
-    return _without_unused(TermCounts(new.vocabulary, terms[order], rows[order], counts[order]))
+    deleted = np.flatnonzero(rows < 0)
+    rows, counts = np.delete(rows, deleted), np.delete(counts, deleted)
+    starts -= np.searchsorted(deleted, starts)
+
+    # Each new entry goes in front of the saved ones of its term, so nothing needs sorting.
+    new = count_terms([texts[row] for row in added.tolist()], vocabulary).postings()
+    starts = np.pad(starts, (0, len(new.starts) - len(starts)), mode="edge")
+    places = np.repeat(starts[:-1], np.diff(new.starts))
+    rows = np.insert(rows, places, added[new.rows])
+    counts = np.insert(counts.astype(np.result_type(counts, new.counts)), places, new.counts)
+    return _without_unused(Postings(new.vocabulary, starts + new.starts, rows, counts))
 
 
-def _without_unused(counted: TermCounts) -> TermCounts:
+def _without_unused(postings: Postings) -> Postings:
     """Forget the terms that only deleted texts held."""
-    frequencies = _frequencies(counted)
-    spellings = list(compress(counted.vocabulary, frequencies.tolist()))
-    return _numbered(spellings, frequencies[frequencies > 0], counted.rows, counted.counts)
+    frequencies = np.diff(postings.starts)
+    if frequencies.all():
+        return postings
+    spellings = list(compress(postings.vocabulary, frequencies.tolist()))
+    return _numbered(spellings, frequencies[frequencies > 0], postings.rows, postings.counts)
 
 
-def _packed(counted: TermCounts) -> Arrays:
+def _packed(postings: Postings) -> Arrays:
     return {
-        "vocabulary": pack_strings(counted.vocabulary),
-        "frequencies": _frequencies(counted),
-        "rows": narrowed(counted.rows),
-        "counts": narrowed(counted.counts),
+        "vocabulary": pack_strings(postings.vocabulary),
+        "frequencies": np.diff(postings.starts),
+        "rows": narrowed(postings.rows),
+        "counts": narrowed(postings.counts),
     }
 
 
-def _unpacked(arrays: Arrays) -> TermCounts:
+def _unpacked(arrays: Arrays) -> Postings:
     spellings = unpack_strings(arrays["vocabulary"])
     return _numbered(spellings, arrays["frequencies"], arrays["rows"], arrays["counts"])
 
 
-def _frequencies(counted: TermCounts) -> np.ndarray:
-    """How many entries each term has."""
-    numbers = np.arange(len(counted.vocabulary) + 1, dtype=counted.terms.dtype)
-    return np.diff(np.searchsorted(counted.terms, numbers))
-
-
 def _numbered(
     spellings: list[str], frequencies: np.ndarray, rows: np.ndarray, counts: np.ndarray
-) -> TermCounts:
+) -> Postings:
     vocabulary = dict(zip(spellings, range(len(spellings)), strict=True))
-    terms = np.repeat(np.arange(len(spellings), dtype=np.int32), frequencies)
-    return TermCounts(vocabulary, terms, rows.astype(np.intp), counts.astype(np.int32, copy=False))
+    return Postings(vocabulary, np.append(0, frequencies.cumsum()), rows, counts)

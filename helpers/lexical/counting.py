@@ -1,16 +1,18 @@
 """How often each term occurs in each text, without a Python loop over every word."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from helpers.cache.packing import narrowed
 from helpers.lexical.tokens import word_terms
 from helpers.progress import with_progress
 
 BLOCK_TEXTS = 10_000
+_ENTRIES_AT_ONCE = 1 << 19  # `bincount` copies its input into wider types
 _WORDS_REMEMBERED = 200_000  # from one block to the next
 
 
@@ -22,8 +24,30 @@ class TermCounts(NamedTuple):
     rows: np.ndarray
     counts: np.ndarray
 
+    def postings(self) -> "Postings":
+        numbers = np.arange(len(self.vocabulary) + 1, dtype=self.terms.dtype)
+        starts = np.searchsorted(self.terms, numbers)
+        return Postings(self.vocabulary, starts, self.rows, self.counts)
 
-def count_terms(texts: list[str], known: Iterable[str] = ()) -> TermCounts:
+
+class Postings(NamedTuple):
+    """The same entries in less memory: those of term t run from `starts[t]` to `starts[t + 1]`."""
+
+    vocabulary: dict[str, int]
+    starts: np.ndarray
+    rows: np.ndarray
+    counts: np.ndarray
+
+    def lengths(self, size: int) -> np.ndarray:
+        """How many terms each of the `size` texts has, repeats included."""
+        lengths = np.zeros(size)
+        for start in range(0, len(self.rows), _ENTRIES_AT_ONCE):
+            block = slice(start, start + _ENTRIES_AT_ONCE)
+            lengths += np.bincount(self.rows[block], self.counts[block], size)
+        return lengths
+
+
+def count_terms(texts: Sequence[str], known: Iterable[str] = ()) -> TermCounts:
     """Count the terms that `tokenize` gives, a block of texts at a time to bound the memory.
 
     The vocabulary starts with the `known` terms, in their order.
@@ -46,7 +70,7 @@ def count_terms(texts: list[str], known: Iterable[str] = ()) -> TermCounts:
 
 
 def _count_block(
-    texts: list[str], first_row: int, numbers_of: Callable[[str], list[int]]
+    texts: Sequence[str], first_row: int, numbers_of: Callable[[str], list[int]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`(terms, rows, counts)`, tokenising each distinct word once."""
     distinct_words, words, word_rows = _split_words(texts)
@@ -62,10 +86,10 @@ def _count_block(
     pairs = term_table[positions] * len(texts) + np.repeat(word_rows, repeats)
     distinct_pairs, counts = np.unique(pairs, return_counts=True)
     terms, rows = np.divmod(distinct_pairs, max(len(texts), 1))
-    return terms.astype(np.int32), rows + first_row, counts.astype(np.int32)
+    return terms.astype(np.int32), (rows + first_row).astype(np.int32), narrowed(counts)
 
 
-def _split_words(texts: list[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _split_words(texts: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct words; then, for every word in every text, which one it is and its row."""
     # Imported here because a run that finds its counts in the cache can do without.
     import pyarrow as pa

@@ -1,12 +1,12 @@
 """Find the vectors, documents or chunks that are closest to a query."""
 
 from helpers.retrieval.candidates import SEARCHES
-from helpers.retrieval.corpus import searched_texts
 from helpers.retrieval.fusion import DEFAULT_FUSION, FUSIONS
 from helpers.retrieval.index import VectorIndex
 from helpers.retrieval.ranking import rank_documents, retrieve_top_k
 from helpers.retrieval.rerank import get_reranker
 from helpers.retrieval.retriever import Retriever
+from helpers.retrieval.texts import searched_texts
 
 __all__ = [
     "DEFAULT_FUSION",

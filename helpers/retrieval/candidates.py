@@ -54,7 +54,7 @@ class DenseCandidates:
 class KeywordCandidates:
     """Search by BM25 alone. Without vectors, every cosine is NaN."""
 
-    def __init__(self, texts: list[str], index: BM25Index, dense: DenseSearch | None) -> None:
+    def __init__(self, texts: Sequence[str], index: BM25Index, dense: DenseSearch | None) -> None:
         self._texts, self.index, self._dense = texts, index, dense
 
     def top(
@@ -99,7 +99,7 @@ class HybridCandidates:
 
     def __init__(
         self,
-        texts: list[str],
+        texts: Sequence[str],
         doc_ids: list[Hashable],
         dense: DenseSearch,
         keywords: KeywordCandidates,

@@ -12,7 +12,7 @@ from helpers.protocols import Embed, EngineIndex, Index, QueryEmbedder, fingerpr
 from helpers.retrieval.candidates import DenseCandidates, HybridCandidates, KeywordCandidates
 from helpers.retrieval.dense import DenseSearch, MakeIndex
 from helpers.retrieval.index import VectorIndex
-from helpers.validation import column_texts, require_columns
+from helpers.retrieval.texts import SearchedTexts
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Corpus:
         kept: np.ndarray | None = None,
     ) -> None:
         self.chunks = chunks.reset_index(drop=True)
-        self.texts = searched_texts(chunks)
+        self.texts = SearchedTexts(chunks)
         self.doc_ids: list[Hashable] = chunks["doc_id"].tolist() if "doc_id" in chunks else []
         self._recipe = recipe
         # Before the vectors, so that its working memory is free again by the time they arrive.
@@ -106,17 +106,3 @@ class Corpus:
                 "for chunks; use one model for both"
             )
         return vectors
-
-
-def searched_texts(chunks: pd.DataFrame) -> list[str]:
-    """What is embedded and matched for each chunk: its `text`, under its `headings` if it has any.
-
-    >>> searched_texts(pd.DataFrame({"text": ["It is 4.", "Hi."], "headings": ["Jobs > Max", ""]}))
-    ['Jobs > Max\\nIt is 4.', 'Hi.']
-    """
-    require_columns(chunks, "chunks", ["text"])
-    texts = column_texts(chunks["text"], "chunks['text']")
-    if "headings" not in chunks:
-        return texts
-    headings = column_texts(chunks["headings"], "chunks['headings']")
-    return [f"{path}\n{text}" if path else text for path, text in zip(headings, texts, strict=True)]

@@ -11,12 +11,13 @@ import pandas as pd
 from helpers.protocols import Embed, Where, min_score_of
 from helpers.retrieval import diversity
 from helpers.retrieval.candidates import SEARCHES, Candidates, has_every_term
-from helpers.retrieval.corpus import Corpus, Recipe, searched_texts
+from helpers.retrieval.corpus import Corpus, Recipe
 from helpers.retrieval.dense import MakeIndex
 from helpers.retrieval.filters import allowed_rows
 from helpers.retrieval.fusion import DEFAULT_FUSION, FUSIONS
 from helpers.retrieval.refining import Refiner
 from helpers.retrieval.rerank import Reranker
+from helpers.retrieval.texts import searched_texts
 from helpers.retrieval.threshold import check_min_score, note_once, passes_threshold
 from helpers.validation import column_texts, require_columns, text_list, whole_number
 

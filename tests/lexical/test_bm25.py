@@ -101,3 +101,16 @@ def test_texts_are_taken_by_position():
 def test_bad_input_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_pooled_index_scores_as_the_joined_texts_do_and_leaves_the_first_alone():
+    texts, query = ["kettle water", "filter", "kettle " * 200, "kettle " * 99, ""], "kettle filter"
+    index = BM25Index(texts)
+    before = index.scores(query).tolist()
+    pooled = index.pooled(np.array([1, 0, 2, 2, 1]))
+    joined = BM25Index(["filter", "kettle water", "kettle " * 299])
+    assert pooled.scores(query).tolist() == joined.scores(query).tolist()
+    assert (len(pooled), pooled.document_frequency("kettl")) == (3, 2)
+    again = BM25Index(["filter kettle water", "kettle " * 299]).scores(query).tolist()
+    assert pooled.pooled(np.array([0, 0, 1])).scores(query).tolist() == again
+    assert index.scores(query).tolist() == before

@@ -71,3 +71,8 @@ def test_counts_saved_by_another_tokenizer_are_never_served(folder, tmp_path, mo
         assert not BM25Index(["AB/12.5-C"], cache=True).scores("ab125c").any()
     assert BM25Index(["AB/12.5-C"], cache=True).scores("ab125c").all()
     assert len(list(folder.iterdir())) == 2
+
+
+def test_an_edit_may_bring_counts_larger_than_any_saved():
+    for texts in ["kettle", "creme"], ["kettle " * 70_000, "creme", "kettle"], ["4410", "creme"]:
+        assert scores(texts, cache=True) == scores(texts)
