@@ -7,9 +7,12 @@ table (a truncated SVD). Tokens that share passages end up with similar vectors.
 import hashlib
 import re
 import unicodedata
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
@@ -31,8 +34,10 @@ DIMENSIONS = 256
 MAX_VOCABULARY = 100_000
 _PASSAGE_TOKENS = 200  # longer texts are cut up: sharing a whole book says little about two words
 _REFINEMENTS = 2
+_ROWS_AT_ONCE = 20_000
 _MIN_CHARS_SAVED = 200_000  # a smaller corpus is learnt in a moment
-_STORES_KEPT = 32  # each edit of a corpus makes a new embedder, whose old vectors are useless
+# Each edit of a corpus makes a new embedder, whose old vectors are useless.
+_STORES_KEPT, _STORE_BYTES_KEPT = 32, 1_000_000_000
 
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # vowels that \w lacks
 _WORD = re.compile(rf"[\w{_MARKS}]+")
@@ -57,7 +62,7 @@ class Lsa(Embedder):
         self._table = model["table"]
         self.width = self._table.shape[1]
         self._fingerprint = f"lsa 1 {model['digest'].tobytes().hex()}"
-        keep_newest_stores("lsa", _STORES_KEPT)
+        keep_newest_stores("lsa", _STORES_KEPT, _STORE_BYTES_KEPT, in_use=self._fingerprint)
 
     def __repr__(self) -> str:
         return f"<embedder lsa: {len(self._row_of):,} tokens, {self.width} dimensions>"
@@ -76,34 +81,54 @@ class Lsa(Embedder):
 
 def _learn(texts: list[str]) -> Arrays:
     """The model: its `tokens`, a `table` with a row for each, and a `digest` that names it."""
-    distinct = with_progress(dict.fromkeys(texts), "Learning lsa", "texts")
-    passages = [
-        Counter(tokens[start : start + _PASSAGE_TOKENS])
-        for tokens in _token_lists(distinct)
-        for start in range(0, len(tokens), _PASSAGE_TOKENS)
-    ]
-    commonest = Counter(chain.from_iterable(passages)).most_common(MAX_VOCABULARY)
-    row_of = {token: row for row, (token, _) in enumerate(commonest)}
-    table = _learn_table(passages, row_of)
+    tokens, entries = _count_tokens(with_progress(dict.fromkeys(texts), "Learning lsa", "texts"))
+    table = _learn_table(entries) if tokens else np.zeros((0, 1), np.float32)
     # The table is hashed too: another machine's rounding may turn the SVD's axes.
     digest = hashlib.blake2b(table.tobytes(), digest_size=16)
     digest.update(ascii(texts).encode("ascii"))
     return {
-        "tokens": pack_strings(row_of),
+        "tokens": pack_strings(tokens),
         "table": table,
         "digest": np.frombuffer(digest.digest(), np.uint8),
     }
 
 
+class _Entries(NamedTuple):
+    """How often each token occurs in each passage that holds it."""
+
+    passages: int
+    passage: np.ndarray
+    token: np.ndarray
+    repeats: np.ndarray
+
+
+def _count_tokens(texts: Iterable[str]) -> tuple[list[str], _Entries]:
+    """The tokens that are in the most passages, commonest first, and their counts."""
+    number_of: dict[str, int] = defaultdict(lambda: len(number_of))
+    numbers, counts, sizes = array("i"), array("i"), []  # lists would take several times the memory
+    for tokens in _token_lists(texts):
+        for start in range(0, len(tokens), _PASSAGE_TOKENS):
+            counted = Counter(tokens[start : start + _PASSAGE_TOKENS])
+            numbers.extend(map(number_of.__getitem__, counted))
+            counts.extend(counted.values())
+            sizes.append(len(counted))
+    by_frequency = np.argsort(-np.bincount(numbers), kind="stable")
+    token = by_frequency.argsort().astype(np.int32)[numbers]
+    passage = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    kept, spellings = token < MAX_VOCABULARY, list(number_of)
+    entries = _Entries(len(sizes), passage[kept], token[kept], np.asarray(counts)[kept])
+    return [spellings[number] for number in by_frequency[:MAX_VOCABULARY]], entries
+
+
 def _token_lists(texts: Iterable[str]) -> Iterator[list[str]]:
     """Words with English endings removed; in scripts without spaces, characters and their pairs."""
-    stemmer = Stemmer.Stemmer("english", 50_000)
+    stem = cache(Stemmer.Stemmer("english", 0).stemWord)  # quicker than the stemmer's own cache
     for text in texts:
         if text.isascii():  # the same words as below, several times as fast
-            yield stemmer.stemWords(text.lower().translate(_ASCII_SEPARATORS).split())
+            yield list(map(stem, text.lower().translate(_ASCII_SEPARATORS).split()))
             continue
         folded = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
-        tokens = stemmer.stemWords(_WORD.findall(UNSPACED_RUN.sub(" ", folded)))
+        tokens = list(map(stem, _WORD.findall(UNSPACED_RUN.sub(" ", folded))))
         for run in UNSPACED_RUN.findall(folded):
             tokens += chain.from_iterable((a, a + b) for a, b in pairwise(run))
             tokens.append(run[-1])
@@ -126,18 +151,12 @@ class _Sparse:
         return product
 
 
-def _learn_table(passages: list[Counter[str]], row_of: dict[str, int]) -> np.ndarray:
+def _learn_table(entries: _Entries) -> np.ndarray:
     """One vector a token, scaled by its rarity so that a plain mean is a TF-IDF weighted one."""
-    if not row_of:
-        return np.zeros((0, 1), np.float32)
-    passage = np.repeat(np.arange(len(passages)), list(map(len, passages)))
-    token = np.array([row_of.get(token, -1) for token in chain.from_iterable(passages)])
-    count = np.array(list(chain.from_iterable(counts.values() for counts in passages)))
-    passage, token, count = (column[token >= 0] for column in (passage, token, count))
-
+    passages, passage, token, repeats = entries
     holders = np.bincount(token)
-    rarity = np.log1p((len(passages) - holders + 0.5) / (holders + 0.5))
-    weight = (1 + np.log(count)) * rarity[token]
+    rarity = np.log1p((passages - holders + 0.5) / (holders + 0.5))
+    weight = (1 + np.log(repeats)) * rarity[token]
     weight /= np.sqrt(np.bincount(passage, weight**2))[passage]
     axes = _strongest_axes(_Sparse(passage, token, weight), _Sparse(token, passage, weight), token)
     return axes * rarity[:, None].astype(np.float32)
@@ -157,4 +176,7 @@ def _orthonormal(matrix: np.ndarray) -> np.ndarray:
     wide = matrix.astype(np.float64)
     strengths, turns = np.linalg.eigh(wide.T @ wide)
     kept = np.flatnonzero(strengths > 1e-9 * strengths[-1])[::-1]
-    return (wide @ (turns[:, kept] / np.sqrt(strengths[kept]))).astype(np.float32)
+    turn = turns[:, kept] / np.sqrt(strengths[kept])
+    # A block at a time, as the whole product in float64 would be the largest thing in memory.
+    blocks = np.array_split(wide, 1 + len(wide) // _ROWS_AT_ONCE)
+    return np.vstack([(block @ turn).astype(np.float32) for block in blocks])

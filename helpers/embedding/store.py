@@ -4,13 +4,15 @@ SQLite supplies the hard parts: a batch is saved whole or not at all, and proces
 The cache only saves time, so trouble with it brings a warning and never stops the work.
 """
 
+import math
 import re
 import sqlite3
 import warnings
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -70,12 +72,9 @@ class VectorStore:
         """Save one batch, whole or not at all."""
 
         def insert(connection: sqlite3.Connection) -> None:
-            size = vectors.itemsize
-            blobs = (vector.tobytes() for vector in vectors.astype(_DTYPES[size], copy=False))
-            rows = [
-                (key, size, blob, _checksum(key, size, blob))
-                for key, blob in zip(map(text_key, texts), blobs, strict=True)
-            ]
+            keys, sizes = list(map(text_key, texts)), [vectors.itemsize] * len(texts)
+            blobs = [vector.tobytes() for vector in vectors.astype(_DTYPES[vectors.itemsize])]
+            rows = zip(keys, sizes, blobs, _checksums(keys, sizes, blobs), strict=True)
             with connection:
                 connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
 
@@ -111,20 +110,17 @@ class VectorStore:
     ) -> None:
         damaged = 0
         for records in _records(connection, list(row_of)):
-            # By item size and length, since one matrix can hold only rows that are alike.
-            alike: dict[tuple[int, int], dict[int, bytes]] = defaultdict(dict)
-            for key, size, blob, checksum in records:
-                if (row := row_of.get(key)) is None:
-                    continue
-                readable = size in _DTYPES and isinstance(blob, bytes)
-                if readable and checksum == _checksum(key, size, blob):
-                    alike[size, len(blob)][row] = blob
-                else:
-                    damaged += 1
-            for (size, length), blobs in alike.items():
-                self.require_width(length // size)
-                numbers = np.frombuffer(b"".join(blobs.values()), _DTYPES[size])
-                take(list(blobs), numbers.reshape(len(blobs), length // size))
+            wanted = [record for record in records if record[0] in row_of]
+            if not _all_intact(wanted):
+                intact = [record for record in wanted if _all_intact([record])]
+                damaged, wanted = damaged + len(wanted) - len(intact), intact
+            # One matrix can hold only rows of the same item size.
+            for size, alike in groupby(wanted, itemgetter(1)):
+                keys, _, blobs, _ = zip(*alike, strict=True)
+                for length in dict.fromkeys(map(len, blobs)):
+                    self.require_width(length // size)
+                numbers = np.frombuffer(b"".join(blobs), _DTYPES[size])
+                take([row_of[key] for key in keys], numbers.reshape(len(blobs), self._width or 0))
         if damaged:
             self._warn(f"held damaged vectors ({damaged}), which are being rebuilt")
 
@@ -167,12 +163,21 @@ def store_path(fingerprint: str) -> Path:
     return cache_dir() / "vectors" / f"{family or 'model'}-{text_key(fingerprint).hex()}.sqlite"
 
 
-def keep_newest_stores(family: str, count: int) -> None:
-    """Delete all but the `count` last written stores whose fingerprints start with `family`."""
+def keep_newest_stores(
+    family: str, count: int, most_bytes: float = math.inf, in_use: str = ""
+) -> None:
+    """Keep the last written stores whose fingerprints start with `family`, within both limits.
+
+    The store of the fingerprint `in_use` stays, whatever its age and size.
+    """
     with suppress(OSError):  # another process got there first, or the folder is read-only
         paths = (cache_dir() / "vectors").glob(f"{family}-*.sqlite")
-        for path in sorted(paths, key=lambda path: path.stat().st_mtime)[:-count]:
-            _delete(path)
+        size = 0
+        for place, path in enumerate(sorted(paths, key=lambda path: -path.stat().st_mtime_ns)):
+            size += path.stat().st_size
+            is_surplus = place >= count or (place > 0 and size > most_bytes)
+            if is_surplus and path != store_path(in_use):
+                _delete(path)
 
 
 def _records(connection: sqlite3.Connection, keys: list[bytes]) -> Iterator[list[Any]]:
@@ -192,9 +197,18 @@ def _records(connection: sqlite3.Connection, keys: list[bytes]) -> Iterator[list
         yield connection.execute(f"{query} WHERE key IN ({marks})", some).fetchall()
 
 
-def _checksum(key: bytes, itemsize: int, blob: bytes) -> int:
+def _checksums(keys: Iterable[bytes], sizes: Iterable[int], blobs: Iterable[bytes]) -> list[int]:
     # SQLite checks its own structure, but would hand back a vector with a flipped bit.
-    return zlib.crc32(blob, zlib.crc32(key, itemsize))
+    return list(map(zlib.crc32, blobs, map(zlib.crc32, keys, sizes)))
+
+
+def _all_intact(records: list[Any]) -> bool:
+    """Whether every one of the table's rows is as it was written. A block is checked at once."""
+    if not records:
+        return True
+    keys, sizes, blobs, checksums = zip(*records, strict=True)
+    readable = set(sizes) <= _DTYPES.keys() and set(map(type, blobs)) == {bytes}
+    return readable and _checksums(keys, sizes, blobs) == list(checksums)
 
 
 def _is_damage(error: Exception) -> bool:

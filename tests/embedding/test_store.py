@@ -1,3 +1,4 @@
+import os
 import random
 import sqlite3
 import subprocess
@@ -193,3 +194,14 @@ def test_tidying_touches_only_its_own_family(cache):
         newly_embedded(["a"], fingerprint=fingerprint)
     keep_newest_stores("lsa", 2)
     assert sorted(path.name[:3] for path in (cache / "vectors").iterdir()) == ["lsa", "lsa", "toy"]
+
+
+def test_large_stores_go_sooner_but_never_the_newest_or_the_one_in_use(cache):
+    fingerprints = ["lsa 1", "lsa 2", "lsa 3", "lsa 4"]
+    for age, fingerprint in enumerate(fingerprints):
+        newly_embedded(["a"], fingerprint=fingerprint)
+        os.utime(store_path(fingerprint), (1000 - age, 1000 - age))
+    size = store_path("lsa 1").stat().st_size
+    for most_bytes, kept in (2 * size, "124"), (1, "14"):
+        keep_newest_stores("lsa", 32, most_bytes, in_use="lsa 4")
+        assert "".join(name[-1] for name in fingerprints if store_path(name).exists()) == kept
