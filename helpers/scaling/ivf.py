@@ -8,11 +8,13 @@ import numpy as np
 
 from helpers.cache.keys import bytes_key, code_version
 from helpers.cache.snapshots import Arrays, Snapshots
+from helpers.retrieval.vectors import blocks
 from helpers.scaling.base import ApproximateIndex, Hits, best_first, largest, unit_float32
 from helpers.scaling.clustering import STEPS, group, nearest, train
 from helpers.validation import whole_number
 
 _FEWEST_DEFAULT_PROBES = 16
+_COLUMNS_MOVED = 32  # at a time, since moving all would hold the vectors twice
 _FEWEST_ROWS_SAVED = 10_000  # fewer are clustered in a moment
 
 
@@ -77,7 +79,9 @@ class IVFIndex(ListedIndex):
         self._centroids = centroids[filled]
         self._spans = [slice(bounds[number], bounds[number + 1]) for number in filled]
         # Each list lies in one piece, so that a search reads it in place, without a copy.
-        self._rows, self._units = order, units[order]
+        for columns in blocks(units.shape[1], _COLUMNS_MOVED):
+            units[:, columns] = units[order, columns]
+        self._rows, self._units = order, units
 
     @property
     def nbytes(self) -> int:
