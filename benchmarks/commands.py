@@ -8,7 +8,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import ClassVar
@@ -22,8 +22,7 @@ from benchmarks.processes import Process
 from helpers.datasets import all_addresses
 from helpers.embedding import embed_batched, embed_texts, unit_rows
 from helpers.loading import load_collection
-from helpers.pipeline import Settings
-from helpers.pipeline.limits import chunk_within_limits
+from helpers.pipeline import Settings, limits
 from helpers.retrieval import searched_texts
 
 QUERY = "public debt"
@@ -31,6 +30,9 @@ HYBRID_COPIES = 3.04  # of the addresses, which makes 100,000 chunks
 TABLE_ROWS = 200_000
 
 WORKBOOK = "from helpers.cli import main; sys.exit(main())"
+# A million chunks are past the limits on a collection, so the growth rows lift them.
+NO_LIMITS = {"MAX_CHUNKS": 10**9, "MAX_CHARACTERS": 10**12}
+UNLIMITED = f"from helpers.pipeline import limits; vars(limits).update({NO_LIMITS}); {WORKBOOK}"
 LOAD_EMBEDDER = "from helpers.embedding import get_embedder; get_embedder().encode(['a question'])"
 FTS5 = """
 import json, pathlib, sqlite3
@@ -69,19 +71,23 @@ def ratios(scale: float) -> Iterator[Comparison]:
             jobs.later_search(scale, "--search=keyword"),
             [Peer("importing pandas", pandas, target=1 / 3, agrees=_ours_on_topic)],
         )
-        for name, option, edits in _HYBRID_ROWS:
+        copies = HYBRID_COPIES * scale
+        for name, option, edits, is_slow in _HYBRID_ROWS:
             check = _finds_the_edit if edits else _ours_on_topic
             embedder = Peer(
                 "loading MiniLM", jobs.baseline(LOAD_EMBEDDER), target=1 / 3, agrees=check
             )
-            kind = SlowComparison if edits and "lsa" in option else Comparison
-            search = jobs.later_search(HYBRID_COPIES * scale, option, edits)
-            yield kind(f"{name}: 100,000 chunks", search, [embedder])
+            yield (SlowComparison if is_slow else Comparison)(
+                f"{name}: 100,000 chunks",
+                jobs.later_search(copies, option, edits),
+                [embedder],
+                extra_mb=partial(jobs.twice_the_vectors_and_the_text_mb, copies),
+            )
 
 
 def growth(scale: float) -> Iterator[Growth]:
     with tempfile.TemporaryDirectory() as folder:
-        jobs = Jobs(Path(folder))
+        jobs = Jobs(Path(folder), UNLIMITED)
         yield SlowGrowth(
             "First keyword `search`: to ten copies of the addresses",
             jobs.first_search(lambda: jobs.addresses(scale)),
@@ -91,14 +97,12 @@ def growth(scale: float) -> Iterator[Growth]:
             "Repeated keyword `search`: to ten copies of the addresses",
             *(jobs.later_search(copies * scale, "--search=keyword") for copies in (1, 10)),
         )
-        # A million chunks would be past the limit on a collection, so these start from a tenth.
-        for name, option, edits in _HYBRID_ROWS:
-            usual, larger = (
-                jobs.later_search(HYBRID_COPIES * share * scale, option, edits)
-                for share in (0.1, 1)
+        for name, option, edits, _ in _GROWTH_ROWS:
+            sizes = (HYBRID_COPIES * times * scale for times in (1, 10))
+            yield SlowGrowth(
+                f"{name}: to 1,000,000 chunks",
+                *(jobs.later_search(copies, option, edits) for copies in sizes),
             )
-            kind = SlowGrowth if "lsa" in option else Growth
-            yield kind(f"{name}: to 100,000 chunks", usual, larger)
         yield SlowGrowth(
             "Table, first keyword `search`: to 200,000 rows",
             jobs.first_search(lambda: jobs.table(scaled(TABLE_ROWS // 10, scale))),
@@ -106,19 +110,26 @@ def growth(scale: float) -> Iterator[Growth]:
         )
 
 
-_HYBRID_ROWS = (  # the name, the option, and whether a file is edited before each run
-    ("Edited hybrid `search`, stand-in vectors", "--index=exact", True),
-    ("Unchanged ivf `search`, stand-in vectors", "--index=ivf", False),
-    ("Edited ivf `search`, stand-in vectors", "--index=ivf", True),
-    ("Unchanged lsa `search`", "--embedder=lsa", False),
-    ("Edited lsa `search`", "--embedder=lsa", True),
+# The name, the option, whether a file is edited before each run, and whether one round must do.
+_GROWTH_ROWS = (
+    ("Edited hybrid `search`, stand-in vectors", "--index=exact", True, False),
+    ("Edited ivf `search`, stand-in vectors", "--index=ivf", True, False),
+    ("Edited lsa `search`", "--embedder=lsa", True, True),
+)
+_HYBRID_ROWS = (
+    *_GROWTH_ROWS,
+    ("Unchanged lsa `search`", "--embedder=lsa", False, False),
+    ("Unchanged ivf `search`, stand-in vectors", "--index=ivf", False, False),
+    ("Edited quantised `search`, stand-in vectors", "--index=quantised", True, False),
+    ("Edited faiss `search`, stand-in vectors", "--index=faiss", True, False),
 )
 
 
 class Jobs:
     """The processes to time. Each input is written under `root` when it is first needed."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, command: str = WORKBOOK) -> None:
+        self._command = command
         self._root, self._numbers = root, count(10_000)
         self.addresses, self.table = cache(self._write_addresses), cache(self._write_table)
         self._with_stand_ins = cache(self._store_stand_ins)
@@ -141,7 +152,7 @@ class Jobs:
             arguments = ["search", path(), QUERY, "--search=keyword", "--json"]
             return arguments, self.variables(f"empty-{next(self._numbers)}")
 
-        return Process(WORKBOOK, prepare)
+        return Process(self._command, prepare)
 
     def later_search(self, copies: float, option: str, edits: bool = False) -> Process:
         """A search with a new query, of a collection that has been searched so before."""
@@ -154,7 +165,7 @@ class Jobs:
         def search_once() -> None:
             if option.startswith("--index"):
                 self._with_stand_ins(copies, variables["WORKBOOK_CACHE"])
-            Process(WORKBOOK, lambda: (arguments(QUERY), variables))()
+            Process(self._command, lambda: (arguments(QUERY), variables))()
 
         def prepare() -> tuple[list[object], dict[str, str]]:
             search_once()
@@ -164,7 +175,12 @@ class Jobs:
                     file.write(f"\n\nThe {QUERY} is the subject of bill {code}.\n")
             return arguments(f"{QUERY} {code}"), variables
 
-        return Process(WORKBOOK, prepare)
+        return Process(self._command, prepare)
+
+    def twice_the_vectors_and_the_text_mb(self, copies: float) -> float:
+        vectors = 100_000 * copies / HYBRID_COPIES * embed_texts.width * 4
+        text = sum(path.stat().st_size for path in self.addresses(copies).iterdir())
+        return (2 * vectors + text) / 1e6
 
     def _write_addresses(self, copies: float) -> Path:
         """A file for each address. Later copies get a title, so that no two chunks are alike."""
@@ -193,8 +209,11 @@ class Jobs:
 
         vars(stand_in)["fingerprint"] = embed_texts.fingerprint
         docs = load_collection(self.addresses(copies), outline=True).docs
-        with mock.patch.dict(os.environ, WORKBOOK_CACHE=cache_folder):
-            texts = searched_texts(chunk_within_limits(docs, Settings.recommended()))
+        with (
+            mock.patch.dict(os.environ, WORKBOOK_CACHE=cache_folder),
+            mock.patch.dict(vars(limits), NO_LIMITS),
+        ):
+            texts = searched_texts(limits.chunk_within_limits(docs, Settings.recommended()))
             embed_batched(texts, stand_in, batch_size=10_000)
 
 

@@ -52,6 +52,7 @@ class Comparison:
 
     `budget` is the most seconds that the reference may take. `before` runs, untimed, ahead of
     every call: to rebuild an index, say, so that each timed call is a first call.
+    `extra_mb` says how far the reference's peak may lie above a peer's.
     """
 
     work: str
@@ -59,6 +60,7 @@ class Comparison:
     peers: Sequence[Peer]
     _: KW_ONLY
     budget: float | None = None
+    extra_mb: Callable[[], float] | None = None
     before: Call | None = None
 
     RUNS: ClassVar = 7
@@ -78,6 +80,8 @@ class Comparison:
             goals = {f"≥ {peer.target:.3g}×": median(speed) >= peer.target} if peer.target else {}
             if self.budget:
                 goals[f"≤ {_duration([self.budget])}"] = median(ours) <= self.budget
+            if self.extra_mb:
+                goals[f"≤ {peak + self.extra_mb():,.0f} MB"] = our_peak <= peak + self.extra_mb()
             figures = [_duration(ours), _duration(theirs), _spread(speed)]
             memory = f"{our_peak:,.0f} / {peak:,.0f}"
             lines.append([self.work, peer.name, *figures, *_verdict(goals), memory])
@@ -95,7 +99,8 @@ class Comparison:
 class Growth:
     """The same work at its usual size and at `factor` times that size.
 
-    `most_mb` bounds the larger job's memory. `before` is as in `Comparison`.
+    Neither time nor memory may grow faster than the job. `most_mb` also bounds the larger job's
+    memory. `before` is as in `Comparison`.
     """
 
     work: str
@@ -118,6 +123,7 @@ class Growth:
         usual, larger = interleaved_seconds(calls, runs, self.before, clock)
         growth, limit = _ratios(larger, usual), self.factor * GROWTH_ALLOWANCE
         goals = {f"≤ {limit:.3g}×": median(growth) <= limit}
+        goals[f"memory ≤ {limit:.3g}×"] = not peak > limit * max(usual_peak, SMALLEST_PEAK_MB)
         if self.most_mb:
             goals[f"≤ {self.most_mb:g} MB"] = peak <= self.most_mb
         figures = [f"{self.factor:.3g}×", _duration(usual), _duration(larger), _spread(growth)]

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import Comparison, Growth, Peer, scaled
+from benchmarks.products import bare_products
 from helpers.chunking import chunk_documents
 from helpers.datasets import load_addresses, load_passages
 from helpers.embedding import embed_texts
 from helpers.embedding.batching import BATCH_SIZE
+from helpers.embedding.minilm import MAX_TOKENS
 from helpers.hub import model_folder
 
 PEER_REPO = "sentence-transformers/all-MiniLM-L6-v2"
@@ -53,7 +55,13 @@ def ratios(scale: float) -> Iterator[Comparison]:
             agrees=partial(np.allclose, rtol=0, atol=1e-5),
         )
         work = f"MiniLM without its cache: {len(chunks)} chunks {name}"
-        yield Comparison(work, partial(minilm_uncached, chunks), [peer])
+        tokens = model.tokenizer(chunks, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+        products = Peer(
+            "its matrix products alone",
+            bare_products(embed_texts.width, list(map(len, tokens))),
+            agrees=lambda vectors, outputs: len(vectors) == len(outputs),
+        )
+        yield Comparison(work, partial(minilm_uncached, chunks), [peer, products])
 
 
 def growth(scale: float) -> Iterator[Growth]:

@@ -10,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.harness import Call, Comparison, Growth, Peer, scaled
+from benchmarks.products import bare_products
 from helpers.datasets import load_addresses
 from helpers.encoder import CompiledEncoder, Encoder, SpanFinder, fetch_checkpoint
 from helpers.generation import reader
@@ -60,10 +61,13 @@ def ratios(scale: float) -> Iterator[Comparison]:
     forward = _torch_forward()
     name = f"transformers {version('transformers')} on torch {version('torch')}"
 
-    def beside_torch(work: str, run: Call, agrees: Callable, **goals: Any) -> Comparison:
+    def beside_torch(
+        work: str, run: Call, agrees: Callable, *more: Peer, **goals: Any
+    ) -> Comparison:
         """Only the forward pass is swapped: both sides tokenise and pick spans alike."""
         on_torch = patch.object(CompiledEncoder, "encode", forward)(lambda: run())
-        return Comparison(work, run, [Peer(name, on_torch, target=1.3, agrees=agrees)], **goals)
+        torch = Peer(name, on_torch, target=1.3, agrees=agrees)
+        return Comparison(work, run, [torch, *more], **goals)
 
     question, chunks = _question_and_chunks(scale)
     yield beside_torch(
@@ -72,12 +76,18 @@ def ratios(scale: float) -> Iterator[Comparison]:
         SAME_LOGITS,
     )
 
-    finder = SpanFinder(fetch_checkpoint(reader.REPO, reader.REVISION))
-    best = chunks[: reader.CHUNKS_READ]
+    checkpoint = fetch_checkpoint(reader.REPO, reader.REVISION)
+    finder, best = SpanFinder(checkpoint), chunks[: reader.CHUNKS_READ]
+    lengths = [len(checkpoint.tokenizer().encode(question, chunk)) for chunk in best]
     yield beside_torch(
         f"Reader: the best span in each of {len(best)} chunks",
         lambda: [spans[0] for spans in finder.find(question, best)],
         SAME_LOGITS,
+        Peer(
+            "its matrix products alone",
+            bare_products(finder.encoder.config["hidden_size"], lengths),
+            agrees=lambda spans, outputs: len(spans) == len(outputs),
+        ),
     )
 
     @cache

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import command, measure
+from benchmarks import command, harness, measure
 from benchmarks.harness import Comparison, DisagreementError, Growth, HardCase, Peer
 
 
@@ -63,6 +63,25 @@ def test_a_peer_that_disagrees_is_not_timed(clock):
 def test_growth_and_hard_cases_are_held_to_their_limits(clock, kind, seconds, result):
     [line] = kind("work", clock.call(1), clock.call(seconds)).measure(1, clock)
     assert dict(zip(kind.COLUMNS, line, strict=True))["Result"] == result
+
+
+@pytest.mark.parametrize(
+    ("peaks", "growth", "comparison"),
+    [
+        ([150, 100], "met", "met"),
+        ([151, 100], "met", "**missed** ≤ 150 MB"),
+        ([10, 121], "**missed** memory ≤ 12×", "met"),
+        ([0, 40], "met", "met"),
+    ],
+)
+def test_memory_is_held_to_its_limits(clock, monkeypatch, peaks, growth, comparison):
+    monkeypatch.setattr(harness, "_peaks", lambda calls, before: peaks)
+    call = clock.call(1)
+    [grown] = Growth("work", call, call).measure(1, clock)
+    [compared] = Comparison("work", call, [Peer("its", call)], extra_mb=lambda: 50).measure(
+        1, clock
+    )
+    assert (grown[-2], compared[-2]) == (growth, comparison)
 
 
 @pytest.mark.parametrize("native", {False, measure.sees_native_memory()})
