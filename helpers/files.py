@@ -3,14 +3,18 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+Content = str | bytes | Callable[[BinaryIO], None]
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: Content) -> None:
     """Replace `path` with `content` (text as UTF-8), keeping its permissions.
 
+    Large content can be a function that writes it to an open file, which spares a copy.
     A failure leaves the old file as it was.
     """
     with _staged(path, content, permissions_of=path) as staged:
@@ -36,7 +40,7 @@ def write_new(path: Path, content: str | bytes, *, permissions_of: Path | None =
 
 
 @contextmanager
-def _staged(path: Path, content: str | bytes, permissions_of: Path | None) -> Iterator[Path]:
+def _staged(path: Path, content: Content, permissions_of: Path | None) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -44,7 +48,10 @@ def _staged(path: Path, content: str | bytes, permissions_of: Path | None) -> It
             if permissions_of is not None:
                 with suppress(OSError):  # no such file yet, or a file system without permissions
                     shutil.copymode(permissions_of, staged)
-            file.write(content.encode("utf-8") if isinstance(content, str) else content)
+            if callable(content):
+                content(file)
+            else:
+                file.write(content.encode("utf-8") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         yield staged

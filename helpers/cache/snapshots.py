@@ -5,7 +5,6 @@ whole and never changed, so a kill or a second writer cannot leave half of one. 
 and time stamps play no part, so an edit cannot go unnoticed.
 """
 
-import io
 import os
 import time
 import warnings
@@ -85,11 +84,10 @@ class Snapshots:
 
     def save(self, keys: list[bytes], arrays: Arrays, made_from: Snapshot | None = None) -> None:
         """Save `arrays` for these items, and delete the snapshots that are no longer needed."""
-        path, archive = self._path(keys), io.BytesIO()
+        path = self._path(keys)
         members: dict[str, Any] = arrays | {"keys": np.frombuffer(b"".join(keys), np.uint8)}
-        np.savez(archive, **members)
         try:
-            write_atomically(path, archive.getvalue())
+            write_atomically(path, lambda file: np.savez(file, **members))
         except OSError as error:
             warnings.warn(
                 f"the cache in {self._folder} was not saved for next time ({error.strerror}); "
@@ -127,13 +125,7 @@ def _read(path: Path, names: list[str] | None = None) -> Arrays | None:
     try:
         with zipfile.ZipFile(path) as archive:
             members = [f"{name}.npy" for name in names] if names else archive.namelist()
-            # Unlike np.load on the archive, `read` always checks the member's checksum.
-            arrays = {
-                member.removesuffix(".npy"): np.load(
-                    io.BytesIO(archive.read(member)), allow_pickle=False
-                )
-                for member in members
-            }
+            arrays = {member.removesuffix(".npy"): _array(archive, member) for member in members}
             if "keys" not in arrays:  # it is written last, so the list of members was cut short
                 raise KeyError("keys")
     except FileNotFoundError:  # another process has just deleted it
@@ -149,6 +141,14 @@ def _read(path: Path, names: list[str] | None = None) -> Arrays | None:
         with suppress(OSError):  # a read-only cache still serves
             os.utime(path)
     return arrays
+
+
+def _array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    with archive.open(member) as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+        if file.read():  # the checksum is checked only at the end, which np.load may not reach
+            raise ValueError(f"{member} is longer than its header says")
+    return array
 
 
 def _split_keys(joined: np.ndarray) -> list[bytes]:
