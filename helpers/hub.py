@@ -5,7 +5,15 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-__all__ = ["model_folder"]
+__all__ = ["cached_folder", "model_folder"]
+
+
+def cached_folder(repo: str, revision: str) -> Path:
+    """Where the files of `repo` are, or will be once they are downloaded."""
+    from huggingface_hub import constants
+
+    # The cache's layout is documented, and looking for ourselves spares a slow import.
+    return Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots", revision)
 
 
 def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str = "") -> Path:
@@ -15,12 +23,7 @@ def model_folder(repo: str, revision: str, files: Sequence[str], *, remedy: str 
     on standard error. If it fails, the `OSError` ends with `remedy`, which should
     tell the user what they can do instead.
     """
-    from huggingface_hub import constants
-
-    # The cache's layout is documented, and looking for ourselves spares a slow import.
-    folder = Path(
-        constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots", revision
-    )
+    folder = cached_folder(repo, revision)
     missing = [name for name in files if not (folder / name).is_file()]
     if not missing:
         return folder

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LONG_WAIT_SECONDS = 10
 LONG_TEXT = 100_000  # characters; with less, a long wait is a download and not the embedding
+HUGE_TEXT = 5_000_000  # reading what is saved for this much takes as long as loading MiniLM
 _QUICK_WAY = (
     "embedding every chunk takes a while; the vectors are kept, even if you stop now. "
     "The quick way is --search keyword, which does not wait for them"
@@ -37,13 +38,17 @@ def without_generator(settings: "Settings") -> "Settings":
 
 def build_pipeline(source: "pd.DataFrame | Collection", settings: "Settings") -> "Pipeline":
     """`Pipeline(source, settings)`. If embedding takes long, a note names the quick way."""
+    from helpers.embedding import embed_texts
     from helpers.loading import Collection
     from helpers.pipeline import Pipeline
 
     docs = source.docs if isinstance(source, Collection) else source
     reminder = threading.Timer(LONG_WAIT_SECONDS, note, [_QUICK_WAY])
-    if settings.search != "keyword" and sum(map(len, docs["text"].tolist())) > LONG_TEXT:
+    to_embed = 0 if settings.search == "keyword" else sum(map(len, docs["text"].tolist()))
+    if to_embed > LONG_TEXT:
         reminder.start()
+    if to_embed > HUGE_TEXT and settings.embedder == "minilm":
+        embed_texts.load_ahead()  # the question will need it, even if no chunk does
     try:
         return Pipeline(source, settings)
     finally:

@@ -1,6 +1,7 @@
 """Parse the command line, run the command, and turn whatever stops it into one line."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from helpers.escaping import one_line, printable
 
 DEBUG_VARIABLE = "WORKBOOK_DEBUG"
 _COMMAND_MODULES = ("course", "classroom", "rounds", "search", "ask", "evaluate", "cache")
+_OBJECTS_PER_COLLECTION = 50_000
 _USER_ERRORS = (ValueError, TypeError, OSError, ImportError, RuntimeError, MemoryError)
 
 
@@ -27,7 +29,7 @@ class _OneLineParser(argparse.ArgumentParser):
 def run(argv: Sequence[str] | None) -> int:
     prepare_streams()
     try:
-        with _interrupts_kept():
+        with _interrupts_kept(), _fewer_collections():
             args = _parser().parse_args(argv)
             return int(args.run(args))
     except BrokenPipeError:
@@ -76,6 +78,17 @@ def _interrupts_kept() -> Iterator[None]:
         raise
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Imports and chunks make many objects that last. Searching them for garbage wastes time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _describe(error: Exception) -> str:

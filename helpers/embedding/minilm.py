@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import threading
 import warnings
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ import numpy as np
 from helpers.cores import map_on_cores
 from helpers.embedding.batching import Embedder
 from helpers.embedding.vectors import unit_rows
-from helpers.hub import model_folder
+from helpers.hub import cached_folder, model_folder
 from helpers.onnx_session import open_session
 
 MIN_SCORE = 0.3
@@ -28,6 +30,8 @@ _OFFLINE_REMEDY = (
     f"{' and '.join(_FILES)} in a folder and name it with "
     f'get_embedder("minilm", folder=...) or the environment variable {FOLDER_VARIABLE}.'
 )
+
+_loading = threading.Lock()  # so that two threads do not each load the model
 
 
 class MiniLM(Embedder):
@@ -54,12 +58,25 @@ class MiniLM(Embedder):
 
     def encode(self, texts: list[str]) -> np.ndarray:
         files = self._own_files() or _hub_files()
-        tokenizer, session = _load(*map(_stamp, files))
+        with _loading:
+            tokenizer, session = _load(*map(_stamp, files))
         token_ids = self._token_ids(tokenizer, texts)
         # Longest first, so that no core is left with a long text when the others have finished.
         order = np.argsort([-len(ids) for ids in token_ids])
         pooled = list(map_on_cores(partial(_mean_pool, session), [token_ids[row] for row in order]))
         return unit_rows(np.array(pooled)[order.argsort()])
+
+    def load_ahead(self) -> threading.Thread:
+        """Start loading the model on another core, if it is here. Nothing is downloaded."""
+
+        def load() -> None:
+            with _loading, suppress(OSError, ImportError):  # `encode` will meet these and say so
+                folder = cached_folder(REPO, REVISION)
+                _load(*map(_stamp, self._own_files() or [folder / name for name in _FILES]))
+
+        thread = threading.Thread(target=load)
+        thread.start()
+        return thread
 
     def _token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]:
         # The round trip replaces lone surrogates, which the tokenizer refuses.

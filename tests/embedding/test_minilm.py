@@ -96,3 +96,22 @@ def test_a_failed_import_of_onnxruntime_points_to_lsa(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(ImportError, match='choose the embedder "lsa"'):
         get_embedder(folder=tmp_path).encode(TEXTS)
+
+
+def test_a_model_that_was_loaded_ahead_is_not_loaded_again(monkeypatch):
+    expected = embed_texts.encode(TEXTS)
+    minilm._load.cache_clear()
+    embed_texts.load_ahead().join()
+    monkeypatch.setattr(minilm, "open_session", None)
+    np.testing.assert_array_equal(embed_texts.encode(TEXTS), expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_loading_ahead_downloads_nothing_and_leaves_errors_to_the_first_use(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(minilm, "model_folder", None)
+    embed_texts.load_ahead().join()
+    broken = minilm.MiniLM(tmp_path)
+    broken.load_ahead().join()
+    with pytest.raises(FileNotFoundError, match="must hold"):
+        broken.encode(TEXTS)
