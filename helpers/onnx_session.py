@@ -1,10 +1,14 @@
 """Start onnxruntime in the one way that the reference uses it: quiet, and on the processor."""
 
+import ctypes
 import os
+import weakref
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+
+_threaded_sessions: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def open_session(
@@ -31,4 +35,17 @@ def open_session(
     if weights:
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
         options.add_external_initializers(list(weights), values)
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    if threads > 1:
+        _threaded_sessions.add(session)
+    return session
+
+
+def _never_close_inherited_sessions() -> None:
+    """A forked process can run a session, but lacks its threads. Closing it waits for them."""
+    for session in _threaded_sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))  # outlasts Python's own clean-up
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_never_close_inherited_sessions)

@@ -5,20 +5,19 @@ arithmetic needs the query rounded too, which blurs that score a little. So the 
 rules rows out, and the rough score itself chooses among those that are left.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
-from helpers.cores import map_on_cores
+from helpers.cores import core_count, map_on_cores
 from helpers.retrieval.shortlist import shortlist
 from helpers.retrieval.vectors import blocks
 from helpers.scaling.base import largest
 from helpers.scaling.integer_product import LARGEST_UNSIGNED, Product, checked_product
 
-BLOCK_ROWS = 8000  # scored in one call; a smaller index is not worth loading onnxruntime for
+BLOCK_ROWS = 8000  # at most; a smaller index is not worth loading onnxruntime for
 QUERIES_AT_ONCE = 128
 SHORTLIST_PLACES = 1 << 18  # over all the queries of a batch; it bounds the memory
 FLOAT_SCORES = 1 << 22  # held at once when every row's rough score is needed
@@ -30,12 +29,6 @@ _TINY = np.finfo(np.float32).tiny
 _QUERY_TOP = LARGEST_UNSIGNED // 2  # a query's codes run from -63 to 63, and are stored plus 63
 
 
-class _Block(NamedTuple):
-    first_row: int
-    codes: np.ndarray  # a column for each vector, as the product needs
-    offsets: np.ndarray  # what storing a query plus 63 adds to each vector's score
-
-
 class ByteCodes:
     """Each number as a whole count of its column's step, from -127 to 127."""
 
@@ -43,12 +36,17 @@ class ByteCodes:
         self._units = units
         peaks = np.maximum(units.max(axis=0, initial=0), -units.min(axis=0, initial=0))
         self._steps = np.maximum(peaks / 127, _TINY)
-        self._blocks = []
+        block_count = -(-len(units) // BLOCK_ROWS)
+        self._block_rows = -(-len(units) // max(block_count, 1))
+        # A block has a column for each vector, as the product needs. The last may have spare ones.
+        self._blocks = np.zeros((block_count, units.shape[1], self._block_rows), np.int8)
+        # What storing a query plus 63 adds to each vector's score.
+        self._offsets = np.empty(len(units), np.float32)
         longest = 0.0
-        for rows in blocks(len(units), BLOCK_ROWS):
+        for block, rows in zip(self._blocks, blocks(len(units), self._block_rows), strict=True):
             codes = self._encode(units[rows])
-            columns = np.ascontiguousarray(codes.astype(np.int8).T)
-            self._blocks.append(_Block(rows.start, columns, _QUERY_TOP * codes.sum(axis=1)))
+            block[:, : len(codes)] = codes.astype(np.int8).T
+            self._offsets[rows] = _QUERY_TOP * codes.sum(axis=1)
             longest = max(longest, np.vecdot(codes, codes).max() ** 0.5)
         # Rounding errors are spread evenly over a width of 1, so each has a variance of 1/12.
         self._margin = MARGIN_DEVIATIONS * longest / 12**0.5
@@ -60,32 +58,22 @@ class ByteCodes:
         at_once = min(QUERIES_AT_ONCE, SHORTLIST_PLACES // size)
         batches = [self._steps * queries[batch] for batch in blocks(len(queries), at_once)]
         rules_out_much = len(self._blocks) > 1 and size <= len(self._units) // 16
-        product = checked_product(len(self._steps)) if rules_out_much else None
+        # The cores share the batches, or each product if there is only one batch.
+        threads = 1 if len(batches) > 1 else core_count()
+        product = checked_product(len(self._steps), threads) if rules_out_much else None
         if product is None:
             return chain.from_iterable(self._scan_floats(batch, size) for batch in batches)
-        # The cores share the batches, or the blocks if there is only one batch.
-        map_blocks = map if len(batches) > 1 else map_on_cores
-        scan = partial(self._scan_integers, product, map_blocks, size=size)
+        scan = partial(self._scan_integers, product, size=size)
         return chain.from_iterable(map_on_cores(scan, batches))
 
     def _encode(self, units: np.ndarray) -> np.ndarray:
         codes = units / self._steps
         return np.rint(codes, out=codes)
 
-    def _scan_integers(
-        self, product: Product, map_blocks: Callable, scaled: np.ndarray, size: int
-    ) -> list[np.ndarray]:
+    def _scan_integers(self, product: Product, scaled: np.ndarray, size: int) -> list[np.ndarray]:
         peaks = np.abs(scaled).max(axis=1, keepdims=True, initial=_TINY)
         rounded = (np.rint(scaled / peaks * _QUERY_TOP) + _QUERY_TOP).astype(np.uint8)
-
-        def score(block: _Block) -> tuple[int, np.ndarray]:
-            scores = product(rounded, block.codes)
-            scores -= block.offsets
-            return block.first_row, scores
-
-        scored = map_blocks(score, self._blocks)
-        if len(scaled) == 1:  # so few scores are quicker to select from all at once
-            scored = [(0, np.hstack([scores for _, scores in scored]))]
+        scored = self._integer_scores(product, rounded)
         rows, scores, floors = shortlist(scored, len(scaled), 2 * size + SPARE_PLACES)
         # A row further than the margin below the last place cannot belong in the shortlist.
         thresholds = scores[:, [size - 1]] - self._margin
@@ -98,6 +86,18 @@ class ByteCodes:
             )
         ]
 
+    def _integer_scores(
+        self, product: Product, rounded: np.ndarray
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Each stretch of rows, as its first row and its scores."""
+        # One query's scores are so few that a single call for all the blocks is quickest.
+        for group in blocks(len(self._blocks), len(self._blocks) if len(rounded) == 1 else 1):
+            first_row = group.start * self._block_rows
+            scores = product(rounded, self._blocks[group]).reshape(len(rounded), -1)
+            scores = scores[:, : len(self._units) - first_row]
+            scores -= self._offsets[first_row : first_row + scores.shape[1]]
+            yield first_row, scores
+
     def _best_of(self, rows: np.ndarray, scaled: np.ndarray, size: int) -> np.ndarray:
         # Encoding these few again is quicker than gathering their columns from the blocks.
         return rows[largest(self._encode(self._units[rows]) @ scaled, size)]
@@ -106,8 +106,9 @@ class ByteCodes:
         """The same shortlists from NumPy alone, which must convert every code to a float."""
         found = []
         for batch in blocks(len(scaled), FLOAT_SCORES // len(self._units)):
-            parts = [_float_product(scaled[batch], block.codes) for block in self._blocks]
-            found += [largest(scores, size).copy() for scores in np.hstack(parts)]
+            parts = [_float_product(scaled[batch], block) for block in self._blocks]
+            scores = np.hstack(parts)[:, : len(self._units)]
+            found += [largest(its_scores, size).copy() for its_scores in scores]
         return found
 
 

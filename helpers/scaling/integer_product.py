@@ -17,14 +17,15 @@ LARGEST_UNSIGNED = 127
 
 
 @cache
-def checked_product(width: int) -> Product | None:
+def checked_product(width: int, threads: int = 1) -> Product | None:
     """`(uint8 matrix, int8 matrix) -> their product`, summed exactly and returned as float32.
 
+    As with `@`, the second may be a stack of matrices. `threads` share the work of each call.
     It is first tried on sums of `width` terms. If it cannot be loaded, or its sums differ from
     NumPy's, the result is None and a warning says why.
     """
     try:
-        product = _load()
+        product = _load(threads)
         if _agrees_with_numpy(product, width):
             return product
         cause = "onnxruntime's integer sums saturate on this processor, or are otherwise wrong"
@@ -48,10 +49,10 @@ def _agrees_with_numpy(product: Product, width: int) -> bool:
     return all(np.array_equal(product(left[:rows], right), expected[:rows]) for rows in (1, 8))
 
 
-def _load() -> Product:
+def _load(threads: int) -> Product:
     graph = Graph()
     sums = graph.apply(
         "MatMulInteger", graph.input("left", np.uint8), graph.input("right", np.int8)
     )
-    session = open_session(graph.model(graph.to_float32(sums)))
+    session = open_session(graph.model(graph.to_float32(sums)), threads=threads)
     return lambda left, right: session.run(None, {"left": left, "right": right})[0]

@@ -18,8 +18,9 @@ CROWDED = unit_rows(np.vstack([SPREAD_OUT[:500], SPREAD_OUT[0] + SPREAD_OUT[500:
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(byte_codes, "BLOCK_ROWS", 333)
-    monkeypatch.setattr(cores, "core_count", lambda: 2)
+    monkeypatch.setattr(byte_codes, "BLOCK_ROWS", 340)  # three blocks, with two spare columns
+    for module in (cores, byte_codes):
+        monkeypatch.setattr(module, "core_count", lambda: 2)
     integer_product.checked_product.cache_clear()
     yield
     integer_product.checked_product.cache_clear()
@@ -47,6 +48,15 @@ def test_ordinary_queries_need_no_float_scan(monkeypatch):
     assert_plain_results(SPREAD_OUT)
 
 
+@pytest.mark.parametrize("query_count", [1, 2])
+@pytest.mark.parametrize("size", [9, 500], ids=["integers", "floats"])
+def test_a_spare_column_is_never_found_though_it_outscores_every_row(query_count, size):
+    codes = byte_codes.ByteCodes(np.abs(SPREAD_OUT[:1000]).astype(np.float32))
+    queries = -np.abs(SPREAD_OUT[-query_count:]).astype(np.float32)
+    shortlists = np.array(list(codes.shortlists(queries, size)))
+    assert shortlists.shape == (query_count, size) and shortlists.max() < 1000
+
+
 @pytest.mark.parametrize("width", [1, 3, 384, 4097])
 def test_the_product_is_exact(width):
     left = RNG.integers(0, 128, (3, width), dtype=np.uint8)
@@ -59,7 +69,7 @@ def test_sums_that_saturate_give_a_warning_and_the_same_rows(monkeypatch):
     def saturating(left, right):
         return (left.astype(int) @ right).clip(-32768, 32767).astype(np.float32)
 
-    monkeypatch.setattr(integer_product, "_load", lambda: saturating)
+    monkeypatch.setattr(integer_product, "_load", lambda threads: saturating)
     with pytest.warns(UserWarning, match="scans with NumPy.*saturate"):
         assert_plain_results(SPREAD_OUT)
 
