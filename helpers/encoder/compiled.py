@@ -41,6 +41,10 @@ class CompiledEncoder(Encoder):
                 stacklevel=2,
             )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A session cannot be copied or pickled, so a copy opens its own."""
+        return partial(type(self), few_at_a_time=self._map is map), (self.config, self.weights)
+
     def encode(
         self, sequences: Sequence[Tokens], *, first_only: bool = False
     ) -> Iterator[np.ndarray]:

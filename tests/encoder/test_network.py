@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 import sys
 from types import SimpleNamespace
 
@@ -75,6 +76,12 @@ def test_a_sequence_does_not_depend_on_those_beside_it():
     encoder, many = CompiledEncoder(CONFIG, random_weights()), sequences([1, 40, 7] * 5)
     for tokens, together in zip(many, encoder.encode(many), strict=True):
         np.testing.assert_array_equal(together, next(encoder.encode([tokens])))
+
+
+def test_a_compiled_encoder_can_be_pickled():
+    encoder = CompiledEncoder(CONFIG, random_weights())
+    twin = pickle.loads(pickle.dumps(encoder))
+    np.testing.assert_array_equal(*(next(each.encode(sequences([9]))) for each in (encoder, twin)))
 
 
 def test_without_onnxruntime_numpy_takes_over_and_says_so(monkeypatch):
