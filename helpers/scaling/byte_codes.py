@@ -37,13 +37,13 @@ class ByteCodes:
         peaks = np.maximum(units.max(axis=0, initial=0), -units.min(axis=0, initial=0))
         self._steps = np.maximum(peaks / 127, _TINY)
         block_count = -(-len(units) // BLOCK_ROWS)
-        self._block_rows = -(-len(units) // max(block_count, 1))
+        block_rows = -(-len(units) // max(block_count, 1))
         # A block has a column for each vector, as the product needs. The last may have spare ones.
-        self._blocks = np.zeros((block_count, units.shape[1], self._block_rows), np.int8)
+        self._blocks = np.zeros((block_count, units.shape[1], block_rows), np.int8)
         # What storing a query plus 63 adds to each vector's score.
         self._offsets = np.empty(len(units), np.float32)
         longest = 0.0
-        for block, rows in zip(self._blocks, blocks(len(units), self._block_rows), strict=True):
+        for block, rows in zip(self._blocks, blocks(len(units), block_rows), strict=True):
             codes = self._encode(units[rows])
             block[:, : len(codes)] = codes.astype(np.int8).T
             self._offsets[rows] = _QUERY_TOP * codes.sum(axis=1)
@@ -90,9 +90,10 @@ class ByteCodes:
         self, product: Product, rounded: np.ndarray
     ) -> Iterator[tuple[int, np.ndarray]]:
         """Each stretch of rows, as its first row and its scores."""
+        block_count, _, block_rows = self._blocks.shape
         # One query's scores are so few that a single call for all the blocks is quickest.
-        for group in blocks(len(self._blocks), len(self._blocks) if len(rounded) == 1 else 1):
-            first_row = group.start * self._block_rows
+        for group in blocks(block_count, block_count if len(rounded) == 1 else 1):
+            first_row = group.start * block_rows
             scores = product(rounded, self._blocks[group]).reshape(len(rounded), -1)
             scores = scores[:, : len(self._units) - first_row]
             scores -= self._offsets[first_row : first_row + scores.shape[1]]
